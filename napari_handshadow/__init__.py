@@ -1,0 +1,19 @@
+"""Label shadows and hands with a few strokes. The names here load on first use, without Qt."""
+
+from importlib import import_module
+from typing import Any
+
+_HOMES = {
+    "Segmenter": "segment",
+    "Suggestion": "segment",
+    "minimize": "cut",
+    "suggest": "segment",
+}
+
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
