@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+import cv2
 import numpy as np
 
 from .field import blocked_share, seen_along, trace_down
@@ -79,8 +80,9 @@ class Light:
         axes = _axes(self.direction + np.c_[spiral.real, spiral.imag] @ across)
         flats = np.array([seen_along(parts, pair) for pair in axes])
         sway = 1.1 * spread * parts[:, [2, 5]].max(axis=1) / self.direction[2]
-        edge = max(camera.pixel, 0.3 * float(np.median(sway)))  # hides the steps between samples
-        return blocked_share(flats, axes, sway, camera.xs, camera.ys, edge).astype(np.float32)
+        step = 0.2 * float(np.median(sway))  # between the samples' shadows, to be smoothed away
+        share = blocked_share(flats, axes, sway, camera.xs, camera.ys, max(camera.pixel, step))
+        return cv2.GaussianBlur(share, (0, 0), max(0.6 * step / camera.pixel, 0.01)).astype("f4")
 
 
 def _axes(directions: np.ndarray) -> np.ndarray:

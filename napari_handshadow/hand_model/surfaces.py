@@ -16,7 +16,8 @@ def mottle(random: Random, camera: Camera, size: float, stretch: float = 1) -> n
     """Smooth noise of about unit spread, with spots ``size`` high and ``stretch`` times as wide."""
     rows, cols = camera.shape
     steps = np.maximum(np.array([size, size * stretch]) / camera.pixel, 1)
-    coarse = random.standard_normal((int(rows / steps[0]) + 2, int(cols / steps[1]) + 2), "f4")
+    own = random.spawn(1)[0]  # so that later draws do not depend on the picture's size
+    coarse = own.standard_normal((int(rows / steps[0]) + 2, int(cols / steps[1]) + 2), "f4")
     return cv2.resize(coarse, (cols, rows), interpolation=cv2.INTER_CUBIC)
 
 
