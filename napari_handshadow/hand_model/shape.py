@@ -57,7 +57,7 @@ def _palm(skeleton: Skeleton) -> list[np.ndarray]:
     pads = [
         part(at(WRIST, 1.7, 2.2, -0.7), at(WRIST, 3.1, 6.3, -0.7), 1.4, 1.0, 0.7),
         part(at(WRIST, -2.3, 8.2, -0.6), at(WRIST, 2.9, 7.4, -0.7), 0.9, 0.85, 0.6),
-        part(joints[1], joints[2], *RADII[0, :2], 0.9),
+        part(joints[1], joints[2], RADII[0, 0], RADII[0, 1], 0.9),
         part(at(WRIST, -0.9, 2.8, -1.1), at(1, 0, 3, -0.6), 1.4, 1.0, 0.7),
         part(at(2, 0, 0.2, -0.2), at(WRIST, -2.4, 6.6, -0.3), 0.6, 0.8, 1.0),
     ]

@@ -72,7 +72,7 @@ def _photograph(name: str) -> np.ndarray:
 def _photographed(
     name: str, colours: list[tuple[int, int, int]], random: Random, camera: Camera
 ) -> np.ndarray:
-    texture = np.rot90(_photograph(name), random.integers(4))
+    texture = np.rot90(_photograph(name), int(random.integers(4)))
     rows, cols = (np.array(camera.shape) / max(camera.shape) * random.uniform(340, 510)).astype(int)
     top, left = random.integers(512 - rows), random.integers(512 - cols)
     crop = np.ascontiguousarray(texture[top : top + rows + 1, left : left + cols + 1])
