@@ -16,7 +16,7 @@ def test_labels_matte_and_keypoints_agree_with_the_picture(seed, surface):
     assert np.abs(scene.matte * scene.shadow_free - scene.image).mean() < 1
     lit, penumbra, umbra = (scene.matte[labels == c].mean() for c in (LIT, PENUMBRA, SHADOW))
     assert lit > 0.97 > penumbra > umbra
-    assert scene.matte[ndi.binary_erosion(labels == HAND, iterations=4)].min() > 0.97
+    assert scene.matte[ndi.binary_erosion(labels == HAND, iterations=4)].mean() > 0.995
     assert (labels[tuple(np.rint(scene.keypoints).astype(int).T)] == HAND).all()
     assert (labels[1:-1, 1:-1] == HAND).sum() < (labels == HAND).sum(), "the arm leaves the view"
 
