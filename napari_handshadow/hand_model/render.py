@@ -31,7 +31,7 @@ class Hand:
 @dataclass(frozen=True)
 class Scene:
     image: np.ndarray  # (H, W, 3) or (H, W) uint8
-    labels: np.ndarray  # (H, W) uint8 class ids; the arm and its sleeve count as hand
+    labels: np.ndarray  # (H, W) uint8 class ids; a bare forearm is hand, and a sleeve is lit
     shadow_free: np.ndarray  # the same picture, noise and all, without the cast shadow
     matte: np.ndarray  # (H, W) float32: image / shadow_free in brightness, before noise
     blocked: np.ndarray  # (H, W) float32: the share of the light hidden from the surface
@@ -55,11 +55,13 @@ def render(
     """
     casters = [] if unseen is None else [unseen]
     coverage, keypoints = np.zeros(camera.shape, np.float32), None
-    in_front = np.zeros((*camera.shape, 3), np.float32)
+    in_front, is_skin = np.zeros((*camera.shape, 3), np.float32), np.zeros(camera.shape, bool)
     if hand is not None:
         skeleton = articulate(hand.pose)
         casters.append(flesh(skeleton, hand.build))
-        coverage[:], in_front[:] = _shade(hand, skeleton, casters[-1], camera, light, surface)
+        coverage[:], in_front[:], is_skin = _shade(
+            hand, skeleton, casters[-1], camera, light, surface
+        )
         keypoints = camera.project(skeleton.joints)
     blocked = np.zeros(camera.shape, np.float32)
     if shadow and casters:
@@ -71,9 +73,8 @@ def render(
     arriving = 1 - blocked[..., None] * light.key_colour
     shaded = _expose((in_front + behind * arriving) * gradient, camera, grey)
     noise = camera.noise * np.random.default_rng(seed).standard_normal(free.shape, np.float32)
-    labels = np.select(
-        [coverage >= 0.5, blocked >= UMBRA, blocked >= OUTLINE], [HAND, SHADOW, PENUMBRA], LIT
-    )
+    on_surface = np.select([blocked >= UMBRA, blocked >= OUTLINE], [SHADOW, PENUMBRA], LIT)
+    labels = np.where(coverage >= 0.5, np.where(is_skin, HAND, LIT), on_surface)
     return Scene(
         image=np.clip(np.rint(shaded + noise), 0, 255).astype(np.uint8),
         labels=labels.astype(np.uint8),
@@ -101,8 +102,8 @@ def _shade(
     camera: Camera,
     light: Light,
     surface: np.ndarray,
-) -> tuple[np.ndarray, np.ndarray]:
-    """The hand's coverage of each pixel, and the light that it sends there."""
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The arm's coverage of each pixel, the light that it sends there, and where it is bare."""
     coverage, heights, normals = camera.look(parts)
     seen = rows, cols = np.nonzero(coverage)
     points, normals = np.c_[camera.xs[cols], camera.ys[rows], heights[seen]], normals[seen]
@@ -113,11 +114,12 @@ def _shade(
     colours, nails = paint_skin(skeleton, points, normals, hand.tone, hand.build.girth)
     colours *= np.exp(np.outer(blotches, (0.016, 0.028, 0.03)) + 0.025 * pores[:, None])
     gloss = 0.04 * (1 + 0.25 * pores) + 0.06 * nails
+    is_skin = coverage > 0
     if hand.build.cuff is not None:
         up_the_arm = (skeleton.joints[WRIST] - points) @ skeleton.forearm[:, 1]
         sleeve = up_the_arm > hand.build.cuff - 0.05
         colours[sleeve] = linear(hand.sleeve_colour) * np.exp(0.12 * pores[sleeve, None])
-        gloss[sleeve] = 0
+        gloss[sleeve], is_skin[seen] = 0, ~sleeve
 
     towards = np.tile(light.direction, (len(points), 1))
     sunny = clearance(parts, points + 0.15 * normals, towards, _TOWARDS_LIGHT)
@@ -133,4 +135,4 @@ def _shade(
 
     radiance = np.zeros((*camera.shape, 3))
     radiance[seen] = colours * (key * diffuse + ambient) + key * highlight[:, None]
-    return coverage, radiance * coverage[..., None]
+    return coverage, radiance * coverage[..., None], is_skin

@@ -10,7 +10,7 @@ SHAPE = (90, 120)
 
 @pytest.mark.parametrize(("seed", "surface"), list(enumerate(SURFACES)))
 def test_labels_matte_and_keypoints_agree_with_the_picture(seed, surface):
-    scene = random_scene(seed, SHAPE, grey=True, surface=surface)
+    scene = random_scene(seed, SHAPE, grey=True, surface=surface, sleeve=False)
     labels = scene.labels
 
     assert np.abs(scene.matte * scene.shadow_free - scene.image).mean() < 1
@@ -51,6 +51,14 @@ def test_dark_objects_are_lit():
     )
     assert (cluttered.image < 0.7 * bare.image).mean() > 0.03
     assert (cluttered.labels == LIT).all()
+
+
+def test_a_sleeve_is_not_hand():
+    bare, sleeved = (random_scene(2, SHAPE, sleeve=sleeve) for sleeve in (False, True))
+    covered = (bare.labels == HAND) & (sleeved.labels != HAND)
+    assert covered.sum() > 100
+    assert (sleeved.labels[covered] == LIT).all()
+    assert not ((sleeved.labels == HAND) & (bare.labels != HAND)).any()
 
 
 def test_tone_darkens_the_hand():
