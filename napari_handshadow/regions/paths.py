@@ -1,0 +1,70 @@
+"""Distances and groupings over a region graph."""
+
+import heapq
+
+import numpy as np
+
+from napari_handshadow.compiled import compiled
+from napari_handshadow.regions.graph import RegionGraph, numbered_roots, root_of
+
+UNREACHED = 1e3
+
+
+@compiled
+def _dijkstra(
+    starts: np.ndarray,
+    neighbours: np.ndarray,
+    edge_of: np.ndarray,
+    lengths: np.ndarray,
+    sources: np.ndarray,
+) -> tuple[np.ndarray, np.ndarray]:
+    distance = np.where(sources, 0.0, UNREACHED)
+    origin = np.arange(len(sources))
+    queue = [(0.0, node) for node in np.flatnonzero(sources)]
+    while queue:
+        reached, node = heapq.heappop(queue)
+        if reached > distance[node]:
+            continue
+        for entry in range(starts[node], starts[node + 1]):
+            other, further = np.int64(neighbours[entry]), reached + lengths[edge_of[entry]]
+            if further < distance[other]:
+                distance[other], origin[other] = further, origin[node]
+                heapq.heappush(queue, (further, other))
+    return distance.astype(np.float32), origin
+
+
+def geodesic(
+    graph: RegionGraph, lengths: np.ndarray, sources: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each region's distance from the nearest of ``sources`` (a mask), and which one that is."""
+    return _dijkstra(*graph.neighbours, lengths.astype(np.float32, copy=False), sources)
+
+
+@compiled
+def _merge_alike(
+    edges: np.ndarray, area: np.ndarray, colour: np.ndarray, limits: np.ndarray
+) -> np.ndarray:
+    parents, area, colour = np.arange(len(area)), area.copy(), colour.copy()
+    levels = np.empty((len(limits), len(area)), np.int32)
+    for level in range(len(limits)):
+        for edge in range(len(edges)):
+            one, other = root_of(parents, edges[edge, 0]), root_of(parents, edges[edge, 1])
+            if one == other:
+                continue
+            share, gap = area[one] / (area[one] + area[other]), 0.0
+            for plane in range(3):
+                gap += (colour[one, plane] - colour[other, plane]) ** 2
+            if gap * np.sqrt(share * area[other]) < limits[level]:
+                for plane in range(3):
+                    colour[other, plane] += share * (colour[one, plane] - colour[other, plane])
+                parents[one] = other
+                area[other] += area[one]
+        levels[level] = numbered_roots(parents)
+    return levels
+
+
+def surfaces(graph: RegionGraph, joinable: np.ndarray, limits: np.ndarray) -> np.ndarray:
+    """Nested groups of touching regions of like colour, one row for each of the rising ``limits``."""
+    order = np.argsort(graph.contrast + graph.sharpness, kind="stable")
+    edges = graph.edges[order[joinable[order]]]
+    return _merge_alike(edges, graph.area / np.float32(graph.spacing**2), graph.colour, limits)

@@ -1,0 +1,159 @@
+"""What the strokes and the suggestion say about each region, as the spreading network's input."""
+
+from functools import cached_property
+
+import numpy as np
+from scipy import sparse
+
+from napari_handshadow.compiled import compiled
+from napari_handshadow.regions.graph import RegionGraph
+from napari_handshadow.regions.paths import geodesic, surfaces
+
+#: Colours are compared with at most this many regions of each kind.
+_SAMPLE = 96
+_SURFACE_LIMITS = np.array([0.02, 0.12, 0.7])
+_COLOUR_BIN = 0.17
+
+#: Averages a value over each region's neighbours or group: the factors are applied in turn.
+Pool = list[sparse.csr_array]
+
+
+@compiled
+def _resemblance(planes: np.ndarray, sample: np.ndarray) -> np.ndarray:
+    """For (5, n) colours and places: the nearest sample in colour, in hue, and in both colour and
+    place, and the samples' density in colour, overall and nearby."""
+    count = planes.shape[1]
+    found = np.zeros((5, count), np.float32)
+    found[:3] = 4
+    light, red, yellow, rows, cols = planes[0], planes[1], planes[2], planes[3], planes[4]
+    nearest, by_hue, nearby, density, local = found[0], found[1], found[2], found[3], found[4]
+    one, share = np.float32(1), np.float32(1 / max(len(sample), 1))
+    for other in sample:
+        a, b, c, d, e = light[other], red[other], yellow[other], rows[other], cols[other]
+        for at in range(count):
+            hue = (red[at] - b) * (red[at] - b) + (yellow[at] - c) * (yellow[at] - c)
+            shade = (light[at] - a) * (light[at] - a)
+            far = (rows[at] - d) * (rows[at] - d) + (cols[at] - e) * (cols[at] - e)
+            nearest[at] = min(nearest[at], hue + shade)
+            by_hue[at] = min(by_hue[at], hue + np.float32(0.05) * shade)
+            nearby[at] = min(nearby[at], hue + shade + np.float32(0.3) * far)
+            weight = one / (one + np.float32(60) * (hue + shade))
+            density[at] += share * weight * weight
+            local[at] += share * weight * weight / (one + np.float32(50) * far)
+    return found
+
+
+def _group_pool(groups: np.ndarray, area: np.ndarray) -> Pool:
+    regions, count = np.arange(len(groups)), int(groups.max()) + 1
+    shares = (area / np.bincount(groups, area)[groups]).astype(np.float32)
+    gather = sparse.csr_array((shares, (groups, regions)), (count, len(groups)))
+    return [gather, sparse.csr_array((np.ones_like(shares), (regions, groups)), gather.shape[::-1])]
+
+
+def _log(values: np.ndarray, floor: float) -> np.ndarray:
+    return np.log(values + np.float32(floor))
+
+
+class Evidence:
+    """``labels`` and ``log_odds`` are per region; ``log_odds`` is None for a given mask."""
+
+    def __init__(self, graph: RegionGraph, labels: np.ndarray, log_odds: np.ndarray | None) -> None:
+        self.graph, self.labels, self.log_odds = graph, labels, log_odds
+        side = np.float32(graph.index.size**0.5)
+        self._planes = np.ascontiguousarray(np.c_[graph.colour, graph.centre / side].T)
+        ends = graph.edges.T
+        self._agree = labels[ends[0]] == labels[ends[1]]
+        stride = np.linalg.norm(graph.centre[ends[0]] - graph.centre[ends[1]], axis=1) / side
+        hue = np.linalg.norm(graph.step[:, 1:], axis=1)
+        self._by_distance = stride
+        self._by_edges = graph.contrast * graph.sharpness * 4 + 0.02 * stride
+        self._by_colour = graph.contrast**2 * 2 + hue * 0.5 + 0.2 * stride
+        self._settled: dict[int, list[np.ndarray]] = {}
+
+    @cached_property
+    def pools(self) -> list[Pool]:
+        """Neighbours, three sizes of surface, the suggestion's pieces, and like colours."""
+        graph = self.graph
+        starts, neighbours, edge_of = graph.neighbours
+        pull = (graph.length / (1 + (graph.contrast / 0.15) ** 2))[edge_of]
+        owner = np.repeat(np.arange(graph.count), np.diff(starts))
+        pull = (pull / np.bincount(owner, pull, graph.count)[owner]).astype(np.float32)
+        around = sparse.csr_array((pull, neighbours, starts), (graph.count,) * 2)
+        bins = np.floor(graph.colour / _COLOUR_BIN).astype(np.int64) @ [1, 1 << 10, 1 << 20]
+        groupings = [
+            *surfaces(graph, self._agree, _SURFACE_LIMITS),
+            graph.groups(self._agree),
+            np.unique(bins, return_inverse=True)[1],
+        ]
+        return [[around], *(_group_pool(groups, graph.area) for groups in groupings)]
+
+    def _likeness(self, weights: np.ndarray) -> list[np.ndarray]:
+        total = np.cumsum(weights, dtype=np.float64)
+        marks = (np.arange(_SAMPLE if total[-1] else 0) + 0.5) / _SAMPLE * total[-1]
+        found = _resemblance(self._planes, np.searchsorted(total, marks))
+        return [*(0.3 * _log(found[:3], 1e-3) + 1), *(0.4 * _log(found[3:], 1e-3) + 1.5)]
+
+    def _reach(self, lengths: np.ndarray, sources: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        distance, origin = geodesic(self.graph, lengths, sources)
+        return 0.5 * _log(np.minimum(distance, 4), 0.01) + 0.7, origin
+
+    def _of_suggestion(self, kind: int) -> list[np.ndarray]:
+        """The part that no stroke changes."""
+        if kind not in self._settled:
+            graph, inside = self.graph, self.labels == kind
+            sign = np.where(inside, 1, -1)
+            is_given = self.log_odds is None
+            self._settled[kind] = [
+                sign,
+                np.full(graph.count, is_given),
+                sign * (0 if self.log_odds is None else np.sqrt(self.log_odds) / 2),
+                0.5 * np.log(graph.area / graph.spacing**2),
+                graph.roughness * 10,
+                graph.on_frame,
+                self._planes[0] + 0.8,
+                *self._likeness(graph.area * inside)[3:],
+                *self._likeness(graph.area * ~inside)[3:],
+                self._reach(self._by_colour, inside)[0],
+            ]
+        return self._settled[kind]
+
+    def _of_strokes(self, painted: np.ndarray, wrong: np.ndarray, darker: int) -> list[np.ndarray]:
+        """``painted`` is a share of each region; ``wrong`` is where that opposes the suggestion."""
+        graph, light = self.graph, self._planes[0]
+        seeds = painted >= min(0.25, max(painted.max(), 1e-6))
+        if not seeds.any():
+            return [np.zeros(graph.count)] * 18
+        by_colour, origin = self._reach(self._by_colour, seeds)
+        shade, weights = light - light[origin], painted * graph.area
+        within = np.where(self._agree, self._by_colour, 4)
+        odds = np.zeros(graph.count) if self.log_odds is None else np.sqrt(self.log_odds) / 2
+        return [
+            np.ones(graph.count),
+            np.sqrt(painted),
+            by_colour,
+            self._reach(self._by_edges, seeds)[0],
+            self._reach(self._by_distance, seeds)[0],
+            self._reach(within, seeds & wrong)[0],
+            *self._likeness(weights),
+            np.abs(shade) * 2,
+            darker * shade * 2,
+            darker * (light - np.average(light, weights=weights)) * 2,
+            np.linalg.norm(graph.colour[:, 1:] - graph.colour[origin, 1:], axis=1) * 3,
+            np.where(wrong, odds, -odds)[origin],
+            np.abs(graph.roughness - np.average(graph.roughness, weights=weights)) * 10,
+            np.full(graph.count, 0.3 * np.log(weights[wrong].sum() / graph.spacing**2 + 0.1)),
+        ]
+
+    def features(self, kind: int, own: np.ndarray, others: np.ndarray, darker: int) -> np.ndarray:
+        """(n, features), from the share of each region painted as ``kind`` and as anything else.
+
+        ``darker`` is 1 if the class is darker than the rest, -1 if lighter, and 0 if unknown.
+        """
+        inside = self.labels == kind
+        columns = [
+            np.full(self.graph.count, darker),
+            *self._of_suggestion(kind),
+            *self._of_strokes(own, ~inside, darker),
+            *self._of_strokes(others, inside, darker),
+        ]
+        return np.array(columns, np.float32).T
