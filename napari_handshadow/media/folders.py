@@ -1,0 +1,67 @@
+"""Which files under a folder are photos, and in what order."""
+
+import os
+import re
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from pathlib import Path
+
+IMAGE_SUFFIXES = (".jpg", ".jpeg", ".jfif", ".png", ".tif", ".tiff", ".bmp", ".webp")
+
+# A mask folder is only taken for one beside a photo folder: alone, it may hold photos of masks.
+_PHOTO_FOLDER = re.compile(r"(.*[ _-]|shadow|jpeg)?(images?|imgs?|photos?|frames)|input", re.I)
+_MASK_FOLDER = re.compile(
+    r"(.*[ _-]|shadow)?(masks?|labels?|gt|(ground)?truth|annotations?|strokes|scribbles)"
+    r"|segmentation(class|object)",
+    re.I,
+)
+
+
+@dataclass
+class Found:
+    """Paths are relative to the folder that was searched, with forward slashes."""
+
+    #: Each photo's size in bytes.
+    images: dict[str, int] = field(default_factory=dict)
+    #: The marker files that kept a sub-folder out.
+    markers: list[str] = field(default_factory=list)
+    closed_folders: list[str] = field(default_factory=list)
+
+
+def find_images(folder: Path, markers: Collection[str] = ()) -> Found:
+    """Search ``folder`` and its sub-folders, except those with a file named in ``markers``."""
+    found = Found()
+    visited = set()
+    waiting = [""]
+    while waiting:
+        prefix = waiting.pop(0)
+        try:
+            real = (folder / prefix).resolve()
+            if real in visited:  # links may form a loop
+                continue
+            visited.add(real)
+            entries = [entry for entry in os.scandir(real) if not _is_hidden(entry.name)]
+        except OSError:
+            found.closed_folders.append(prefix or ".")
+            continue
+        if prefix and (marks := [prefix + e.name for e in entries if e.name in markers]):
+            found.markers += marks
+            continue
+        folders = sorted(entry.name for entry in entries if entry.is_dir())
+        if any(_PHOTO_FOLDER.fullmatch(name) for name in folders):
+            folders = [name for name in folders if not _MASK_FOLDER.fullmatch(name)]
+        waiting += [f"{prefix}{name}/" for name in folders]
+        for entry in entries:
+            if entry.name.lower().endswith(IMAGE_SUFFIXES) and entry.is_file():
+                found.images[prefix + entry.name] = entry.stat().st_size
+    return found
+
+
+def natural_order(path: str) -> tuple[list[str | int], str]:
+    """A sort key that puts ``frame2`` before ``frame10`` and keeps each folder together."""
+    parts = re.split(r"(\d+)", path.casefold().replace("/", "\0").replace(".", "\1"))
+    return [int(part) if index % 2 else part for index, part in enumerate(parts)], path
+
+
+def _is_hidden(name: str) -> bool:
+    return name.startswith(".") or name in ("__MACOSX", "@eaDir")

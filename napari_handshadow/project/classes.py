@@ -1,0 +1,80 @@
+"""A project's classes: their names and colours, and which of them it labels."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from uuid import NAMESPACE_URL, uuid4, uuid5
+
+from ..labels import FIRST_OWN_CLASS, HAND, LAST_CLASS, LIT, PENUMBRA, SHADOW
+from .database import ProjectError
+
+# Light enough to show in deep shade, and apart under the common kinds of colour blindness.
+_BUILT_IN = {
+    LIT: ("Lit", "#ffe83d"),
+    SHADOW: ("Shadow", "#2b7bff"),
+    PENUMBRA: ("Penumbra", "#7dfcf0"),
+    HAND: ("Hand", "#ff4d3d"),
+}
+_OWN_COLOURS = ("#00c38a", "#e08bd0", "#ffa929", "#a98bff", "#b9e36b", "#ffc9b8")
+
+
+@dataclass(frozen=True)
+class LabelClass:
+    id: int
+    #: Identifies the class between projects, whose ids may differ.
+    uuid: str
+    name: str
+    colour: str
+    #: A class that is not labelled is neither shown nor exported.
+    labelled: bool = True
+
+
+@dataclass(frozen=True)
+class Preset:
+    """An answer to "What are you labelling?"."""
+
+    title: str
+    detail: str
+    classes: tuple[int, ...]
+
+
+PRESETS = (
+    Preset("Shadows", "shadow against lit", (LIT, SHADOW)),
+    Preset("Shadows with soft edges", "umbra, penumbra and lit", (LIT, SHADOW, PENUMBRA)),
+    Preset("Hands", "hand against background", (LIT, HAND)),
+    Preset("Hands and their shadows", "hand, umbra, penumbra and lit", tuple(_BUILT_IN)),
+)
+
+
+def built_in_classes(labelled: Collection[int]) -> list[LabelClass]:
+    names = {} if SHADOW in labelled else {LIT: "Background"}
+    return [
+        LabelClass(
+            id,
+            str(uuid5(NAMESPACE_URL, f"handshadow:{name}")),
+            names.get(id, name),
+            colour,
+            id in labelled,
+        )
+        for id, (name, colour) in _BUILT_IN.items()
+    ]
+
+
+def new_class(classes: Sequence[LabelClass], name: str) -> LabelClass:
+    id = max(FIRST_OWN_CLASS - 1, *(known.id for known in classes)) + 1
+    if id > LAST_CLASS:
+        raise ProjectError(f"A project holds at most {LAST_CLASS} classes.")
+    colour = _OWN_COLOURS[(id - FIRST_OWN_CLASS) % len(_OWN_COLOURS)]
+    return LabelClass(id, str(uuid4()), name, colour)
+
+
+def check_classes(classes: Sequence[LabelClass]) -> None:
+    names = [known.name.strip().casefold() for known in classes]
+    if not all(names):
+        raise ProjectError("A class needs a name.")
+    if len(set(names)) < len(names):
+        raise ProjectError("Two classes cannot have the same name.")
+    labelled = {known.id for known in classes if known.labelled}
+    if LIT not in labelled or len(labelled) < 2:
+        raise ProjectError("A project labels the background and at least one more class.")
+    if PENUMBRA in labelled and SHADOW not in labelled:
+        raise ProjectError("The penumbra is part of the shadow, so it needs the shadow class.")

@@ -1,0 +1,120 @@
+"""What a project stores, as values."""
+
+import hashlib
+from dataclasses import dataclass, field
+from enum import StrEnum
+from uuid import uuid4
+
+import imagecodecs
+import numpy as np
+
+from .database import ProjectError
+
+
+class Status(StrEnum):
+    NEW = "new"
+    SUGGESTED = "suggested"
+    EDITED = "edited"
+    APPROVED = "approved"
+    SKIPPED = "skipped"
+
+
+class Origin(StrEnum):
+    """Where the pixels came from that the user's marks correct."""
+
+    SUGGESTION = "suggestion"
+    BLANK = "blank"
+    APPROVAL = "approval"
+
+
+@dataclass(frozen=True)
+class Settings:
+    #: The photos' folder, relative to the project file's or absolute.
+    root: str = "."
+    suggestions: bool = True
+    bandwidth: float = 1.0
+    #: The id of the item that was open last.
+    last_item: int | None = None
+
+
+@dataclass
+class Item:
+    """One frame of one source."""
+
+    id: int
+    #: Relative to the project's root, with forward slashes.
+    path: str
+    frame: int
+    status: Status
+
+
+@dataclass(frozen=True)
+class Packed:
+    """A 2-D uint8 array, compressed: a long history of large masks takes little memory."""
+
+    shape: tuple[int, int]
+    data: bytes = field(repr=False)
+
+    @classmethod
+    def of(cls, array: np.ndarray) -> "Packed":
+        data = imagecodecs.zstd_encode(np.ascontiguousarray(array, np.uint8), level=1)
+        return cls((array.shape[0], array.shape[1]), bytes(data))
+
+    @property
+    def hash(self) -> str:
+        return hashlib.sha256(repr(self.shape).encode() + self.data).hexdigest()
+
+    def unpack(self) -> np.ndarray:
+        try:
+            array = np.empty(self.shape, np.uint8)
+            size = len(imagecodecs.zstd_decode(self.data, out=array.reshape(-1).data))
+        except (RuntimeError, ValueError, MemoryError) as error:
+            raise ProjectError("The stored labels are damaged.") from error
+        if size != array.size:
+            raise ProjectError("The stored labels are cut short.")
+        return array
+
+
+@dataclass(frozen=True)
+class Annotation:
+    """All that decides one image's labels."""
+
+    status: Status = Status.NEW
+    origin: Origin = Origin.SUGGESTION
+    #: The hash of the file that these labels were made on.
+    digest: str | None = None
+    #: The classes that ``start`` was made for.
+    classes: tuple[int, ...] = ()
+    bandwidth: float = 1.0
+    stroke_count: int = 0
+    #: The labels that the marks correct, frozen at the first edit, and a suggestion's confidence.
+    start: Packed | None = None
+    confidence: Packed | None = None
+    strokes: Packed | None = None
+    pins: Packed | None = None
+    #: The pixels last approved, and the classes that they vouch for. Later edits leave them alone.
+    approved: Packed | None = None
+    approved_classes: tuple[int, ...] = ()
+
+    @property
+    def has_marks(self) -> bool:
+        return self.strokes is not None or self.pins is not None
+
+
+def new_uuid() -> str:
+    return str(uuid4())
+
+
+@dataclass(frozen=True)
+class Revision:
+    """One state of one item. ``parent``, ``undo`` and ``redo`` are other revisions' UUIDs."""
+
+    item: int
+    annotation: Annotation
+    parent: str | None = None
+    #: The states that Undo and Redo bring back from here, each as a new revision.
+    undo: str | None = None
+    redo: str | None = None
+    #: Shared by the revisions that one gesture made.
+    action: str = field(default_factory=new_uuid)
+    uuid: str = field(default_factory=new_uuid)

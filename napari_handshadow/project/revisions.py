@@ -1,0 +1,113 @@
+"""The append-only log of edits."""
+
+import getpass
+import json
+import sqlite3
+from collections.abc import Iterable
+from datetime import UTC, datetime
+from functools import cache
+
+from .database import Conflict, Database, ProjectError
+from .records import Annotation, Origin, Packed, Revision, Status
+
+_KIND = "labels"
+_ARRAYS = ("start", "confidence", "strokes", "pins", "approved")
+_DETAILS = ("digest", "classes", "bandwidth", "stroke_count", "approved_classes")
+_NEWEST = "FROM revisions WHERE item = ? AND kind = ? ORDER BY id DESC LIMIT 1"
+DRAFTS_KEPT = 200
+
+
+class Revisions:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def head(self, item: int) -> Revision | None:
+        return self._first(f"SELECT * {_NEWEST}", item, _KIND)
+
+    def get(self, uuid: str) -> Revision | None:
+        return self._first("SELECT * FROM revisions WHERE uuid = ?", uuid)
+
+    def append(self, revisions: Iterable[Revision]) -> None:
+        """Store all or none. Each must follow its item's newest, or `Conflict` is raised."""
+        with self._database.transaction() as connection:
+            for revision in revisions:
+                head = connection.execute(f"SELECT uuid {_NEWEST}", (revision.item, _KIND))
+                if revision.parent != next((row["uuid"] for row in head), None):
+                    raise Conflict("Another program changed this image's labels meanwhile.")
+                _insert(connection, revision)
+
+    def compact(self, items: Iterable[int], keep: int = DRAFTS_KEPT) -> None:
+        """Forget all but each item's newest drafts. Approvals and starting points stay."""
+        with self._database.transaction() as connection:
+            removed = connection.executemany(
+                "DELETE FROM revisions WHERE id IN (SELECT id FROM revisions"
+                " WHERE item = ? AND kind = ? AND status = ? ORDER BY id DESC LIMIT -1 OFFSET ?)",
+                [(item, _KIND, Status.EDITED, keep) for item in items],
+            )
+            if removed.rowcount > 0:
+                connection.execute(
+                    "DELETE FROM arrays WHERE hash NOT IN (SELECT array FROM revision_arrays)"
+                )
+
+    def _first(self, query: str, *values: object) -> Revision | None:
+        rows = self._database.read(query, *values)
+        if not rows:
+            return None
+        row = rows[0]
+        arrays = self._database.read(
+            "SELECT * FROM revision_arrays JOIN arrays ON hash = array WHERE revision = ?",
+            row["id"],
+        )
+        try:
+            fields = {
+                name: tuple(value) if isinstance(value, list) else value
+                for name, value in json.loads(row["details"]).items()
+            }
+            fields |= {a["role"]: Packed((a["height"], a["width"]), a["data"]) for a in arrays}
+            annotation = Annotation(Status(row["status"]), Origin(row["origin"]), **fields)  # type: ignore[arg-type]
+        except (AttributeError, TypeError, ValueError) as error:
+            raise ProjectError("The stored labels are damaged.") from error
+        links = {name: row[name] for name in ("parent", "undo", "redo", "action", "uuid")}
+        return Revision(row["item"], annotation, **links)
+
+
+def _insert(connection: sqlite3.Connection, revision: Revision) -> None:
+    annotation = revision.annotation
+    row = {
+        **{name: getattr(revision, name) for name in ("uuid", "parent", "item", "action")},
+        "undo": revision.undo,
+        "redo": revision.redo,
+        "kind": _KIND,
+        "status": annotation.status,
+        "origin": annotation.origin,
+        "author": _author(),
+        "created": datetime.now(UTC).isoformat(timespec="seconds"),
+        "details": json.dumps({name: getattr(annotation, name) for name in _DETAILS}),
+    }
+    id = connection.execute(
+        f"INSERT INTO revisions ({', '.join(row)}) VALUES (:{', :'.join(row)})", row
+    ).lastrowid
+    for role in _ARRAYS:
+        if packed := getattr(annotation, role):
+            hash = packed.hash
+            connection.execute(
+                "INSERT OR IGNORE INTO arrays VALUES (?, ?, ?, ?)",
+                (hash, *packed.shape, packed.data),
+            )
+            connection.execute("INSERT INTO revision_arrays VALUES (?, ?, ?)", (id, role, hash))
+    connection.execute(
+        "UPDATE items SET status = ? WHERE id = ?", (annotation.status, revision.item)
+    )
+    connection.execute(
+        "UPDATE sources SET hash = coalesce(?, hash)"
+        " WHERE id = (SELECT source FROM items WHERE id = ?)",
+        (annotation.digest, revision.item),
+    )
+
+
+@cache
+def _author() -> str:
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):  # a container's user may have no name
+        return ""

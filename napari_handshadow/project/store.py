@@ -1,0 +1,150 @@
+"""An open project."""
+
+import json
+import os
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import asdict, astuple, replace
+from pathlib import Path, PurePath
+from typing import Any, Self
+
+from .classes import LabelClass, built_in_classes, check_classes
+from .database import Database, ProjectError
+from .records import Item, Settings, Status
+from .revisions import Revisions
+
+
+class Project:
+    """Use it from the thread that opened it. Every change is in the file when its call returns."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path.resolve()
+        self._database = Database(self.path)
+        try:
+            self._database.check_format()
+            self.settings = self._read_settings()
+            self.classes = self._read_classes()
+        except ProjectError:
+            self.close()
+            raise
+        self.revisions = Revisions(self._database)
+        self.root = (self.path.parent / self.settings.root).resolve()
+
+    @classmethod
+    def create(cls, path: Path, root: Path, labelled: Collection[int]) -> "Project":
+        """Make a project for the photos under ``root``. It appears whole or not at all."""
+        path, root = path.resolve(), root.resolve()
+        if path.exists():
+            raise ProjectError(f"{path} exists already.")
+        partial = path.with_name(f".{path.name}.{os.getpid()}")
+        database = Database(partial, create=True)
+        try:
+            with database.transaction():
+                database.create_tables()
+                _write_settings(database, asdict(Settings(root=_seen_from(path, root))))
+                _write_classes(database, built_in_classes(labelled))
+            database.close()
+            partial.rename(path)
+        finally:
+            database.close()
+            partial.unlink(missing_ok=True)
+        return cls(path)
+
+    def copy_to(self, path: Path) -> "Project":
+        """Make and open a copy that finds the same photos."""
+        path = path.resolve()
+        if path.exists():
+            raise ProjectError(f"{path} exists already.")
+        copy = Database(path, create=True)
+        try:
+            self._database.copy_into(copy)
+            _write_settings(copy, {"root": _seen_from(path, self.root)})
+        except ProjectError:
+            copy.close()
+            path.unlink(missing_ok=True)
+            raise
+        copy.close()
+        return Project(path)
+
+    @property
+    def labelled(self) -> tuple[int, ...]:
+        return tuple(known.id for known in self.classes if known.labelled)
+
+    def configure(self, **changes: Any) -> None:
+        """Change `Settings`. They hold for this session even where saving them fails."""
+        self.settings = replace(self.settings, **changes)
+        _write_settings(self._database, changes)
+
+    def save_class(self, changed: LabelClass) -> None:
+        """Add a class, or change the one with its id."""
+        changed = replace(changed, name=changed.name.strip())
+        with self._database.transaction():
+            classes = {known.id: known for known in self._read_classes()}
+            if classes.get(changed.id, changed).uuid != changed.uuid:
+                self.classes = list(classes.values())
+                raise ProjectError("Another program added a class meanwhile. Try again.")
+            classes[changed.id] = changed
+            check_classes(list(classes.values()))
+            _write_classes(self._database, [changed])
+        self.classes = list(classes.values())
+
+    def add_sources(self, sizes: Mapping[str, int]) -> None:
+        """Give each photo that the project does not know yet an item."""
+        known = {row["path"] for row in self._database.read("SELECT path FROM sources")}
+        if new := [(path, size) for path, size in sizes.items() if path not in known]:
+            with self._database.transaction() as connection:
+                connection.executemany(
+                    "INSERT OR IGNORE INTO sources (path, size) VALUES (?, ?)", new
+                )
+                connection.execute("INSERT OR IGNORE INTO items (source) SELECT id FROM sources")
+
+    def items(self) -> list[Item]:
+        rows = self._database.read(
+            "SELECT items.id, path, frame, status FROM items JOIN sources ON sources.id = source"
+        )
+        for row in rows:
+            path = PurePath(row["path"])
+            if path.anchor or ".." in path.parts:
+                raise ProjectError(f"{self.path} names a file outside its folder: {path}")
+        return [Item(id, path, frame, Status(status)) for id, path, frame, status in rows]
+
+    def close(self) -> None:
+        self._database.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def _read_settings(self) -> Settings:
+        rows = self._database.read("SELECT name, value FROM settings")
+        try:
+            return Settings(**{name: json.loads(value) for name, value in rows})
+        except (TypeError, ValueError) as error:
+            raise ProjectError(f"The settings in {self.path} are damaged.") from error
+
+    def _read_classes(self) -> list[LabelClass]:
+        rows = self._database.read("SELECT * FROM classes ORDER BY id")
+        return [LabelClass(id, uuid, name, colour, bool(on)) for id, uuid, name, colour, on in rows]
+
+
+def _seen_from(project: Path, root: Path) -> str:
+    """Relative where the two are likely to be moved together."""
+    if root.is_relative_to(project.parent) or project.is_relative_to(root):
+        return Path(os.path.relpath(root, project.parent)).as_posix()
+    return str(root)
+
+
+def _write_settings(database: Database, settings: Mapping[str, object]) -> None:
+    with database.transaction() as connection:
+        connection.executemany(
+            "INSERT OR REPLACE INTO settings VALUES (?, ?)",
+            [(name, json.dumps(value)) for name, value in settings.items()],
+        )
+
+
+def _write_classes(database: Database, classes: Sequence[LabelClass]) -> None:
+    with database.transaction() as connection:
+        connection.executemany(
+            "INSERT OR REPLACE INTO classes VALUES (?, ?, ?, ?, ?)", map(astuple, classes)
+        )

@@ -1,0 +1,138 @@
+"""The dock widget: the main loop in front, and the rest in drawers below it."""
+
+import napari
+from qtpy.QtCore import QEvent, QSize, Qt
+from qtpy.QtWidgets import (
+    QApplication,
+    QFrame,
+    QMainWindow,
+    QOpenGLWidget,
+    QScrollArea,
+    QVBoxLayout,
+    QWidget,
+)
+
+from .editor import Editor
+from .keys import Keys
+from .panels.classes import Classes
+from .panels.drawers import Drawers
+from .panels.exporting import Exporting
+from .panels.image_list import ImageList
+from .panels.messages import Guidance, UnsavedWork
+from .panels.opening import Question, Welcome
+from .panels.options import Options
+from .panels.painting import Painting
+from .panels.parts import Panel, paragraph
+from .panels.steps import Steps
+from .panels.viewing import Light, Viewing
+from .window_events import WindowEvents, secure_work
+
+
+class EditorDock(QScrollArea):
+    def __init__(self, napari_viewer: napari.Viewer) -> None:
+        super().__init__()
+        # napari hands plugins a proxy that wraps every array, which would hide their identity.
+        self.editor = editor = Editor(getattr(napari_viewer, "__wrapped__", napari_viewer))
+        self.keys = keys = Keys()
+        self.welcome = Welcome(editor, keys)
+        self.question = Question(editor, keys)
+        self.unsaved = UnsavedWork(editor, keys)
+        self.images = ImageList(editor, keys)
+        self.guidance = Guidance(editor, keys)
+        self.exporting = Exporting(editor, keys)
+        self.drawers = Drawers(
+            editor,
+            keys,
+            {
+                "Light": Light(editor, keys),
+                "Classes": Classes(editor, keys),
+                "Options": Options(editor, keys),
+                "Export": self.exporting,
+            },
+        )
+        self._panels: list[Panel] = [
+            self.unsaved,
+            self.images,
+            self.guidance,
+            Painting(editor, keys),
+            Steps(editor, keys),
+            Viewing(editor, keys),
+            self.drawers,
+        ]
+        self._notice = paragraph()
+        self._work = _stacked(self._panels, grows=self.images, margin=0)
+        self.setWidget(_stacked([self._notice, self.welcome, self.question, self._work]))
+        self.setWidgetResizable(True)
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+
+        self._window: QMainWindow | None = None
+        self._is_shut = False
+        editor.changed.connect(self._show_editor)
+        keys.pressed.connect(editor.do)
+        keys.peeked.connect(editor.peek)
+        keys.rebound.connect(editor.changed)
+        self._show_editor()
+
+    def sizeHint(self) -> QSize:
+        return QSize(self.fontMetrics().horizontalAdvance("n" * 44), 900)
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(self.sizeHint().width(), 200)
+
+    def event(self, event: QEvent | None) -> bool:
+        if event and event.type() == QEvent.Type.Show and self._window is None:
+            self._attach()
+        # The dock's close button sends no close event: napari just takes the widget out.
+        if event and event.type() == QEvent.Type.ParentChange and self.parent() is None:
+            secure_work(self.editor, None)
+            self.shut_down()
+        return super().event(event)
+
+    def shut_down(self) -> None:
+        if not self._is_shut:
+            self._is_shut = True
+            self.keys.detach()
+            self.exporting.shut_down()
+            self.editor.close()
+
+    def _attach(self) -> None:
+        window = self.parent()
+        while window and not isinstance(window, QMainWindow):
+            window = window.parent()
+        if isinstance(window, QMainWindow):
+            self._window = window
+            self.keys.attach(window)
+            WindowEvents(self.editor, window, self).closed.connect(self.shut_down)
+
+    def _show_editor(self) -> None:
+        if self._is_shut:
+            return
+        editor, session = self.editor, self.editor.session
+        is_working = session is not None and editor.question is None
+        self.welcome.setVisible(not session and not editor.question)
+        self.question.setVisible(editor.question is not None)
+        self._work.setVisible(is_working)
+        self._notice.setVisible(bool(editor.notice) and not is_working)
+        self._notice.setText(f"⚠ {editor.notice}")
+        self.keys.set_on(is_working)
+        if editor.question:
+            self.question.ask_about(editor.question[0])
+        if session:
+            for panel in self._panels:
+                panel.show_session(session)
+        # napari's own keys, such as Space to pan, need the keyboard to be somewhere.
+        if self._window and QApplication.focusWidget() is None:
+            canvas = self._window.findChild(QOpenGLWidget)
+            if canvas:
+                canvas.setFocus()
+
+
+def _stacked(widgets: list, grows: QWidget | None = None, margin: int = 4) -> QWidget:
+    holder = QWidget()
+    column = QVBoxLayout(holder)
+    column.setContentsMargins(margin, margin, margin, margin)
+    column.setSpacing(8)
+    for widget in widgets:
+        column.addWidget(widget, stretch=int(widget is grows))
+    return holder

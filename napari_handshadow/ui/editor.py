@@ -1,0 +1,203 @@
+"""The editor without its buttons: it opens projects and carries out commands."""
+
+import sys
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from time import strftime
+from typing import Any
+
+import napari
+from qtpy.QtCore import QObject, Qt, Signal
+
+from ..labels import IGNORE_PIN
+from ..project import PROJECT_SUFFIX, LabelClass, ProjectError, data_folder
+from ..workflow.dataset import NewProject, open_dataset
+from ..workflow.edits import Patch
+from ..workflow.practice import practice_folder
+from ..workflow.session import Session
+from ..workflow.warm_up import warm_up
+from .canvas import Canvas
+from .painter import Tool
+
+# Drawing a frame gives up the interpreter hundreds of times. At Python's usual 5 ms a turn, any
+# busy thread would stretch that frame to seconds.
+_THREAD_TURN_SECONDS = 0.0002
+
+
+class Editor(QObject):
+    changed = Signal()
+    _woken = Signal()
+
+    def __init__(self, viewer: napari.Viewer) -> None:
+        super().__init__()
+        self.session: Session | None = None
+        self.canvas: Canvas | None = None
+        #: A source, with its project file, that waits for the answer to "What are you labelling?".
+        self.question: tuple[Path, Path | None] | None = None
+        #: The last thing that the user should be told.
+        self.notice = ""
+        self._viewer = viewer
+        self._usual_turn = sys.getswitchinterval()
+        self._woken.connect(self.refresh, Qt.ConnectionType.QueuedConnection)  # type: ignore[call-arg]
+        warm_up()
+
+    def open(
+        self, source: Path, project_file: Path | None = None, classes: Collection[int] | None = None
+    ) -> None:
+        self.question = None
+        with self._reporting():
+            self.secure_work()
+            try:
+                dataset = open_dataset(source, project_file, classes)
+            except NewProject:
+                self.question = source, project_file
+                return
+            session = Session(dataset, self._woken.emit)
+            rescue_notice = self.notice
+            self.close()
+            self._start(session)
+            self.notice = " ".join([rescue_notice, *dataset.notices]).strip()
+
+    def open_samples(self) -> None:
+        with self._reporting():
+            self.open(practice_folder())
+
+    def answer(self, classes: Collection[int] | None) -> None:
+        """Open the source in `question` to label ``classes`` or, with None, leave it."""
+        question, self.question = self.question, None
+        if question and classes:
+            self.open(*question, classes)
+        self.changed.emit()
+
+    def secure_work(self) -> Path | None:
+        """Before leaving a project: put edits that it will not take into a copy, and say where."""
+        if not self.session:
+            return None
+        history = self.session.history
+        history.save()
+        if not history.failure:
+            return None
+        name = f"{self.session.project.root.name}-{strftime('%Y%m%d-%H%M%S')}{PROJECT_SUFFIX}"
+        path = data_folder() / "rescued" / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        history.save_copy(path)
+        self.notice = f"{history.failure} Your work is in {path}."
+        return path
+
+    def close(self) -> None:
+        if self.session and self.canvas:
+            session, canvas, self.session, self.canvas = self.session, self.canvas, None, None
+            canvas.close()
+            session.close()
+            sys.setswitchinterval(self._usual_turn)
+
+    def refresh(self) -> None:
+        if self.session and self.canvas:
+            self.session.advance()
+            self.canvas.update()
+        self.changed.emit()
+
+    def do(self, command: str) -> None:
+        """Carry out one of the commands that the plugin's manifest gives a key."""
+        if not (self.session and self.canvas) or self.question:
+            return
+        session, painter = self.session, self.canvas.painter
+        commands: dict[str, Callable[[], object]] = {
+            "approve": lambda: painter.finish_polygon() or self._approve(),
+            "skip": self._skip,
+            "previous": lambda: session.go_to(session.index - 1),
+            "next": lambda: session.go_to(session.index + 1),
+            "undo": lambda: painter.cancel_polygon() or session.undo(),
+            "redo": session.redo,
+            "clear": session.clear,
+            "smaller": partial(painter.resize, -1),
+            "larger": partial(painter.resize, 1),
+            "outline": lambda: self.set_view(outline=not session.view.outline),
+            "regions": lambda: self.set_view(regions=not session.view.regions),
+            "ignore": partial(painter.choose_class, IGNORE_PIN),
+            **{tool.value: partial(painter.choose_tool, tool) for tool in Tool},
+            **{
+                f"class_{number}": partial(painter.choose_class, id)
+                for number, id in enumerate(session.project.labelled, 1)
+            },
+        }
+        if command in commands:
+            self.change(lambda _: commands[command]())
+
+    def change(self, action: Callable[[Session], object]) -> None:
+        """Do something to the session, unless a stroke is under way, and show the result."""
+        if self.session and self.canvas and not self.canvas.painter.is_dragging:
+            with self._reporting():
+                action(self.session)
+
+    def peek(self, on: bool) -> None:
+        if self.canvas:
+            self.canvas.layers.peek(on)
+
+    def set_view(self, **changes: Any) -> None:
+        if self.session and self.canvas:
+            if "outline" in changes:
+                self.canvas.layers.set_outlined(changes["outline"])
+            self.session.view = replace(self.session.view, **changes)
+            self.refresh()
+
+    def save_class(self, changed: LabelClass) -> None:
+        self.change(lambda session: session.project.save_class(changed))
+
+    def continue_in_copy(self, path: Path) -> None:
+        """Write the project and its unsaved edits to a new file, and work on in that."""
+        if session := self.session:
+            with self._reporting():
+                session.history.save_copy(path)
+                self.close()
+                self.open(session.dataset.source, path)
+
+    def _start(self, session: Session) -> None:
+        sys.setswitchinterval(_THREAD_TURN_SECONDS)
+        canvas = Canvas(self._viewer, session)
+        canvas.mask_seen.connect(self.changed)
+        canvas.painter.painted.connect(self._on_painted)
+        canvas.painter.filled.connect(self._on_filled)
+        canvas.painter.asked.connect(self.do)
+        canvas.painter.changed.connect(self._woken)
+        self.session, self.canvas = session, canvas
+
+    def _approve(self) -> None:
+        assert self.session and self.canvas
+        if self.canvas.reveal_mask():
+            self.notice = "Not approved: the mask was hidden. Check it, then approve."
+        elif self.session.approve(self.canvas.seen):
+            self._tell_if_finished()
+        elif not self.session.image.problem:
+            self.notice = "Not approved: the mask was not on screen yet. Check it, then approve."
+
+    def _skip(self) -> None:
+        assert self.session
+        self.session.skip()
+        self._tell_if_finished()
+
+    def _tell_if_finished(self) -> None:
+        if self.session and self.session.is_finished:
+            self.notice = "That was the last one. Export writes your training set."
+
+    def _on_painted(self, patch: Patch, pin: bool) -> None:
+        if self.session:
+            with self._reporting():
+                self.session.paint(patch, pin=pin)
+
+    def _on_filled(self, row: int, column: int) -> None:
+        if self.canvas:
+            value = self.canvas.painter.value
+            self.change(lambda session: session.fill((row, column), value))
+
+    @contextmanager
+    def _reporting(self) -> Iterator[None]:
+        self.notice = ""
+        try:
+            yield
+        except (ProjectError, OSError) as error:
+            self.notice = str(error)
+        self.refresh()

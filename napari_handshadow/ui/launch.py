@@ -1,0 +1,43 @@
+"""The ways into the editor: the command, drag and drop, and File > Open Sample."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import napari
+
+from . import PLUGIN
+
+if TYPE_CHECKING:
+    from .dock import EditorDock
+
+SAMPLES_URI = "handshadow://samples"
+
+
+def run_editor(source: Path, project_file: Path | None = None) -> None:
+    viewer = napari.Viewer(title="Handshadow")
+    dock_of(viewer).editor.open(source, project_file)
+    napari.run()
+
+
+def dock_of(viewer: napari.Viewer) -> "EditorDock":
+    """The viewer's editor, opened if need be."""
+    frame, dock = viewer.window.add_plugin_dock_widget(PLUGIN)
+    frame.show()
+    return dock
+
+
+def get_reader(path: str | list[str]) -> Callable[[str], list[tuple[None]]] | None:
+    # Without a window there is nothing to open the editor in.
+    return _read if isinstance(path, str) and napari.current_viewer() else None
+
+
+def _read(path: str) -> list[tuple[None]]:
+    viewer = napari.current_viewer()
+    assert viewer
+    editor = dock_of(viewer).editor
+    if path == SAMPLES_URI:
+        editor.open_samples()
+    else:
+        editor.open(Path(path))
+    return [(None,)]  # the editor adds its own layers

@@ -1,0 +1,209 @@
+"""The painting tools. napari paints on the strokes layer, and what changed becomes an edit."""
+
+from collections.abc import Collection, Iterator
+from enum import StrEnum
+from typing import Any
+
+import numpy as np
+from napari.layers import Labels
+from qtpy.QtCore import QObject, Signal
+
+from ..labels import IGNORE_PIN, LIT
+from ..workflow.edits import Patch
+from .layers import Layers, Role
+
+LARGEST_BRUSH = 1000
+
+
+class Tool(StrEnum):
+    BRUSH = "brush"
+    ERASER = "eraser"
+    PRECISE = "precise"
+    POLYGON = "polygon"
+    FILL = "fill"
+
+
+_MODES = {
+    Tool.BRUSH: "paint",
+    Tool.ERASER: "erase",
+    Tool.PRECISE: "paint",
+    Tool.POLYGON: "polygon",
+    Tool.FILL: "fill",
+}
+
+
+class Painter(QObject):
+    #: A `Patch`, and whether it pins its pixels.
+    painted = Signal(object, bool)
+    #: The row and column to fill from.
+    filled = Signal(int, int)
+    #: The tool, the class or the size changed, or a drag ended.
+    changed = Signal()
+    #: The layer was asked to "undo" or "redo".
+    asked = Signal(str)
+
+    def __init__(self, layers: Layers) -> None:
+        super().__init__()
+        self.tool = Tool.BRUSH
+        #: A class id, or IGNORE_PIN.
+        self.value = LIT
+        self.is_dragging = False
+        self._layers = layers
+        self._adopted: Labels | None = None
+        self._classes: Collection[int] = ()
+        self._tool_before_eraser = Tool.BRUSH
+        #: The layer's pixels before the stroke in progress; None while there is nothing to edit.
+        self._before: np.ndarray | None = None
+        # The brush keeps its size on screen from photo to photo; the precise one, in pixels.
+        self._photo_side = 640
+        self._brush_share = 1 / 60
+        self._precise_size = 4
+
+    @property
+    def size(self) -> int:
+        if self.tool == Tool.PRECISE:
+            return self._precise_size
+        return max(1, round(self._brush_share * self._photo_side))
+
+    def set_size(self, size: int) -> None:
+        size = min(max(size, 1), LARGEST_BRUSH)
+        if self.tool == Tool.PRECISE:
+            self._precise_size = size
+        else:
+            self._brush_share = size / self._photo_side
+        self._apply()
+
+    def resize(self, steps: int) -> None:
+        self.set_size(round(self.size * 1.2**steps) + steps)
+
+    def choose_tool(self, tool: Tool) -> None:
+        self._take(tool)
+        self.take_the_mouse()
+
+    def choose_class(self, value: int) -> None:
+        self.value = value
+        self.choose_tool(self._tool_before_eraser)
+
+    def set_classes(self, classes: Collection[int]) -> None:
+        self._classes = classes
+        if self.value not in (*classes, IGNORE_PIN):
+            self.value = LIT
+            self._apply()
+
+    def take_the_mouse(self) -> None:
+        self._layers.select(Role.MARKS)
+        self._apply()
+
+    def show(self, marks: np.ndarray | None) -> bool:
+        """Show marks to paint on, or with None stop painting. True if the layer had to change."""
+        layer = self._layer
+        if marks is None:
+            self.cancel_polygon()
+            self._before, self.is_dragging = None, False
+            layer.editable = False
+            return False
+        is_stale = self._before is None or not np.array_equal(layer.data, marks)
+        was_off, self._before = self._before is None, marks
+        if is_stale:
+            self._layers.show(Role.MARKS, marks.copy())
+        self._photo_side = max(marks.shape)
+        if was_off:
+            self.take_the_mouse()
+        return is_stale
+
+    def finish_polygon(self) -> bool:
+        polygon = self._polygon
+        if was_drawing := bool(polygon.points):
+            polygon.points = polygon.points[:-1]  # the last one only follows the mouse
+            polygon.add_polygon_to_labels(self._layer)
+        return was_drawing
+
+    def cancel_polygon(self) -> bool:
+        if was_drawing := bool(self._polygon.points):
+            self._polygon.points = []
+        return was_drawing
+
+    @property
+    def _polygon(self) -> Any:
+        return self._layer._overlays["polygon"]
+
+    @property
+    def _layer(self) -> Labels:
+        layer = self._layers[Role.MARKS]
+        assert isinstance(layer, Labels)
+        if layer is not self._adopted:
+            self._adopted = layer
+            # One history, the session's; and a fill follows the mask, not this layer.
+            vars(layer).update(
+                undo=lambda: self.asked.emit("undo"),
+                redo=lambda: self.asked.emit("redo"),
+                fill=lambda *_, **__: None,
+            )
+            layer.mouse_drag_callbacks.insert(0, self._on_drag)
+            layer.events.paint.connect(self._on_paint)
+            layer.events.mode.connect(self._on_mode)
+            layer.events.selected_label.connect(self._on_label)
+            layer.events.brush_size.connect(self._on_size)
+        return layer
+
+    def _take(self, tool: Tool) -> None:
+        self.tool = tool
+        if tool != Tool.ERASER:
+            self._tool_before_eraser = tool
+        if tool != Tool.POLYGON:
+            self.cancel_polygon()
+
+    def _apply(self) -> None:
+        if self._before is not None:
+            layer = self._layer
+            layer.editable = True
+            layer.mode = _MODES[self.tool]
+            layer.selected_label = self.value
+            layer.brush_size = self.size
+        self.changed.emit()
+
+    def _on_drag(self, layer: Labels, event: Any) -> Iterator[None]:
+        if layer.mode == "fill" and event.button == 1:
+            row, column = np.round(layer.world_to_data(event.position))
+            self.filled.emit(int(row), int(column))
+        if layer.mode not in ("paint", "erase"):
+            return
+        self.is_dragging = True
+        if event.button == 2:
+            layer.selected_label = LIT
+        try:
+            yield
+            while event.type == "mouse_move":
+                yield
+        finally:
+            self.is_dragging = False
+            layer.selected_label = self.value
+            self.changed.emit()
+
+    def _on_paint(self) -> None:
+        data = self._layer.data
+        if self._before is None or self._before.shape != data.shape:
+            return
+        if patch := Patch.between(self._before, data):
+            self._before[patch.window] = patch.values
+            self.painted.emit(patch, self.tool != Tool.BRUSH)
+
+    # napari's own controls and keys work too.
+
+    def _on_mode(self) -> None:
+        layer = self._layer
+        layer._overlays["brush_stroke"].enabled = False  # the right button paints lit instead
+        tools = [tool for tool, mode in _MODES.items() if mode == layer.mode]
+        if tools and self.tool not in tools:
+            self._take(tools[0])
+            self._apply()
+
+    def _on_label(self) -> None:
+        label = self._layer.selected_label
+        if label != self.value and not self.is_dragging:
+            self.value = label if label in (*self._classes, IGNORE_PIN) else self.value
+            self._apply()
+
+    def _on_size(self) -> None:
+        if self._layer.brush_size != self.size and self._layer.mode == _MODES[self.tool]:
+            self.set_size(self._layer.brush_size)

@@ -1,0 +1,108 @@
+"""The images, each with its status, and how far the work has come."""
+
+from typing import Any
+
+from qtpy.QtCore import QAbstractTableModel, QModelIndex, Qt
+from qtpy.QtWidgets import QAbstractItemView, QHeaderView, QProgressBar, QTableView
+
+from ...project import Status
+from ...workflow.session import Session
+from ..editor import Editor
+from ..keys import Keys
+from .opening import open_button
+from .parts import Panel, plain_tip
+
+_STATUS_TEXT = {
+    Status.NEW: "new",
+    Status.SUGGESTED: "suggested",
+    Status.EDITED: "✎ edited",
+    Status.APPROVED: "✓ approved",
+    Status.SKIPPED: "– skipped",
+}
+_NO_PARENT = QModelIndex()
+
+
+class _Images(QAbstractTableModel):
+    """Rows are made as they come into view, so the list's length costs nothing."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.session: Session | None = None
+
+    def rowCount(self, parent: Any = _NO_PARENT) -> int:
+        return len(self.session.items) if self.session and not parent.isValid() else 0
+
+    def columnCount(self, parent: Any = _NO_PARENT) -> int:
+        return 2
+
+    def data(self, index: Any, role: int = Qt.ItemDataRole.DisplayRole) -> str | None:
+        if not self.session or role not in (
+            Qt.ItemDataRole.DisplayRole,
+            Qt.ItemDataRole.ToolTipRole,
+        ):
+            return None
+        item = self.session.items[index.row()]
+        problem = self.session.problems.get(item.id)
+        if role == Qt.ItemDataRole.ToolTipRole:
+            return plain_tip(f"{item.path}: {problem or item.status}")
+        if index.column() == 0:
+            return item.path
+        if problem:
+            return f"⚠ {problem.removeprefix('The file is ').removesuffix('.')}"
+        return _STATUS_TEXT[item.status]
+
+
+class ImageList(Panel):
+    def __init__(self, editor: Editor, keys: Keys) -> None:
+        super().__init__(editor, keys)
+        self.progress = QProgressBar()
+        self.progress.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.add_row(open_button(self), self.progress)
+
+        self._model = _Images()
+        self._states: object = None
+        self.table = table = QTableView()
+        table.setModel(self._model)
+        table.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        table.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
+        table.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
+        table.setTextElideMode(Qt.TextElideMode.ElideMiddle)
+        table.setShowGrid(False)
+        table.setWordWrap(False)
+        line = self.fontMetrics().height() + 4
+        table.setMinimumHeight(3 * line)
+        rows, columns = table.verticalHeader(), table.horizontalHeader()
+        assert rows and columns
+        rows.hide()
+        rows.setMinimumSectionSize(line)
+        rows.setDefaultSectionSize(line)
+        columns.hide()
+        columns.setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
+        table.clicked.connect(self._on_click)
+        self.column.addWidget(table, stretch=1)
+
+    def show_session(self, session: Session) -> None:
+        model, table = self._model, self.table
+        if session is not model.session:
+            model.beginResetModel()
+            model.session, self._states = session, None
+            model.endResetModel()
+            self.progress.setToolTip(plain_tip(f"Every edit is saved in {session.project.path}"))
+        if table.currentIndex().row() != session.index:
+            table.scrollTo(model.index(min(session.index + 1, len(session.items) - 1), 0))
+            table.selectRow(session.index)
+        states = (session.index, session.image.item.status, dict(session.problems))
+        if states == self._states:
+            return
+        self._states = states
+        approved, skipped = session.count(Status.APPROVED), session.count(Status.SKIPPED)
+        self.progress.setMaximum(len(session.items))
+        self.progress.setValue(approved + skipped)
+        text = f"{approved} of {len(session.items)} approved"
+        self.progress.setFormat(f"{text}, {skipped} skipped" if skipped else text)
+        widest = "⚠ damaged or cut short" if session.problems else _STATUS_TEXT[Status.APPROVED]
+        table.setColumnWidth(1, self.fontMetrics().horizontalAdvance(widest) + 16)
+        model.dataChanged.emit(model.index(0, 0), model.index(len(session.items) - 1, 1))
+
+    def _on_click(self, index: QModelIndex) -> None:
+        self.editor.change(lambda session: session.go_to(index.row()))

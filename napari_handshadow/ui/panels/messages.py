@@ -1,0 +1,99 @@
+"""What to do next, what the editor is waiting for, and edits that are not saved."""
+
+from pathlib import Path
+
+from qtpy.QtCore import Qt, QTimer
+from qtpy.QtWidgets import QFileDialog, QProgressBar
+
+from ...project import PROJECT_SUFFIX, Conflict, Status
+from ...workflow.session import Session
+from ...workflow.warm_up import warm_up
+from ..editor import Editor
+from ..keys import Keys
+from ..painter import Tool
+from .parts import Panel, button, paragraph
+
+_TOOL_HINTS = {
+    Tool.ERASER: "Erase a stroke, and the mask forgets it.",
+    Tool.PRECISE: "Sets exactly the pixels under the brush. Scroll to zoom; hold Space to pan.",
+    Tool.POLYGON: "Click each corner, and double-click the last. Esc cancels.",
+    Tool.FILL: "Click an area of the mask to give all of it this class.",
+}
+
+
+class Guidance(Panel):
+    def __init__(self, editor: Editor, keys: Keys) -> None:
+        super().__init__(editor, keys)
+        self.text = paragraph()
+        # Always two lines, so that the buttons stay where they are.
+        self.text.setMinimumHeight(2 * self.fontMetrics().lineSpacing() + 4)
+        self.text.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self.compiling = QProgressBar()
+        self.compiling.setRange(0, 0)
+        self.compiling.setFixedHeight(6)
+        self.add_row(self.text)
+        self.add_row(self.compiling)
+        self._poll = QTimer(self)
+        self._poll.timeout.connect(editor.changed)
+
+    def show_session(self, session: Session) -> None:
+        is_compiling = warm_up().is_running
+        self.compiling.setVisible(is_compiling)
+        if is_compiling:
+            self._poll.start(300)
+        else:
+            self._poll.stop()
+        self.text.setText(self.editor.notice or self._advice(session))
+
+    def _advice(self, session: Session) -> str:
+        image = session.image
+        approve = self.keys.hint("approve") or "Approve"
+        if image.problem:
+            return f"⚠ {image.problem}"
+        if warm_up().is_running:
+            return (
+                "Compiling for this computer, which happens once and takes about a minute: "
+                f"{warm_up().compiled} functions done."
+            )
+        if not image.is_editable:
+            return "Preparing this image…"
+        if image.file_has_changed:
+            return "⚠ The file has changed since it was labelled. Check it and approve it again."
+        assert self.editor.canvas
+        if hint := _TOOL_HINTS.get(self.editor.canvas.painter.tool):
+            return hint
+        if image.annotation.status == Status.APPROVED:
+            return "Approved. Paint to change it."
+        if image.annotation.approved:
+            return f"Changed since you approved it. Press {approve} to make this the exported mask."
+        return (
+            f"Is the mask right? Press {approve}. If not, pick a class and paint where it is wrong."
+        )
+
+
+class UnsavedWork(Panel):
+    def __init__(self, editor: Editor, keys: Keys) -> None:
+        super().__init__(editor, keys)
+        self.text = paragraph()
+        self.text.setStyleSheet("background: #a4161a; color: white; padding: 6px")
+        self.retry = button("Try again", lambda: editor.change(lambda s: s.history.save()))
+        self.keep_mine = button(
+            "Keep mine",
+            lambda: editor.change(lambda session: session.history.keep_mine()),
+            "The other version stays in this image's history, where Undo reaches it.",
+        )
+        self.add_row(self.text)
+        self.add_row(self.retry, self.keep_mine, button("Save a copy…", self._save_copy))
+
+    def show_session(self, session: Session) -> None:
+        failure = session.history.failure
+        self.setVisible(failure is not None)
+        if failure:
+            self.text.setText(f"Not saved. {failure} Your work is kept in this window.")
+            self.retry.setVisible(not isinstance(failure, Conflict))
+            self.keep_mine.setVisible(isinstance(failure, Conflict))
+
+    def _save_copy(self) -> None:
+        suggested = str(Path.home() / f"labels-copy{PROJECT_SUFFIX}")
+        if chosen := QFileDialog.getSaveFileName(self, "Go on in a copy", suggested)[0]:
+            self.editor.continue_in_copy(Path(chosen.removesuffix(PROJECT_SUFFIX) + PROJECT_SUFFIX))

@@ -1,0 +1,45 @@
+"""Approving, moving through the images, and taking edits back."""
+
+from ...project import Origin
+from ...workflow.session import Session
+from ..editor import Editor
+from ..keys import Keys
+from .parts import Panel
+
+_ROWS = (
+    {"approve": ("Approve", "Keeps the mask that you see, and goes to the next image to label.")},
+    {
+        "previous": ("‹ Previous", "The previous image in the list."),
+        "skip": ("Skip", "Leaves this image out of exports, and goes on."),
+        "next": ("Next ›", "The next image in the list. Your strokes here are kept."),
+    },
+    {
+        "undo": ("Undo", "Takes back the last step, also an approval."),
+        "redo": ("Redo", "Brings back what was undone."),
+        "clear": ("Clear", "Removes your strokes. An approved image starts over."),
+    },
+)
+
+
+class Steps(Panel):
+    def __init__(self, editor: Editor, keys: Keys) -> None:
+        super().__init__(editor, keys)
+        self._buttons = {}
+        for row in _ROWS:
+            made = {command: self.command_button(command, *text) for command, text in row.items()}
+            self.add_row(*made.values())
+            self._buttons |= made
+        self._buttons["approve"].setStyleSheet("QPushButton { font-weight: bold; padding: 8px }")
+
+    def show_session(self, session: Session) -> None:
+        image = session.image
+        possible = {
+            "approve": image.mask is not None and not image.problem,
+            "previous": session.index > 0,
+            "next": session.index + 1 < len(session.items),
+            "undo": session.can_undo,
+            "redo": session.can_redo,
+            "clear": image.annotation.has_marks or image.annotation.origin == Origin.APPROVAL,
+        }
+        for command, enabled in possible.items():
+            self._buttons[command].setEnabled(enabled)

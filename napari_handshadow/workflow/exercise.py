@@ -1,0 +1,35 @@
+"""Run as a program: use every path of the engine once, printing a line per compiled function."""
+
+import numpy as np
+from numba.core import event
+
+from ..labels import HAND, LIT, SHADOW, TASK_CLASSES
+from ..segment import Segmenter
+
+
+class _Reporter(event.Listener):
+    def on_start(self, _: event.Event) -> None:
+        pass
+
+    def on_end(self, _: event.Event) -> None:
+        print(flush=True)
+
+
+def exercise() -> None:
+    for side, channels in ((96, 3), (96, 1), (1600, 3)):
+        image = np.full((side, side, channels), (210, 150, 120)[:channels], np.uint8).squeeze()
+        image[side // 4 : side // 2, side // 4 :] //= 3
+        strokes = np.zeros((side, side), np.uint8)
+        strokes[side // 3, side // 3 : side // 2] = LIT
+        strokes[-side // 8, : side // 2] = SHADOW
+        for task, classes in TASK_CLASSES.items():
+            strokes[side // 8, : side // 2] = HAND if HAND in classes else 0
+            segmenter = Segmenter(image, "hand" if task == "hand" else "shadow")
+            segmenter.region_outlines()
+            for start in (segmenter.suggestion, segmenter.segment(strokes)):
+                segmenter.starting_from(start).segment(strokes, np.zeros_like(strokes))
+
+
+if __name__ == "__main__":
+    with event.install_listener("numba:compile", _Reporter()):
+        exercise()

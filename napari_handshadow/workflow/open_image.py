@@ -1,0 +1,167 @@
+"""One image on its way from the file to the mask on screen."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ..media import Photo, UnreadableImage, read_photo
+from ..project import Annotation, Item, Project, Revision
+from . import labelling
+from .display import Look, for_screen, outlines, visible_lines
+from .jobs import Lane, Latest
+from .labelling import Prepared
+from .warm_up import warm_up
+
+if TYPE_CHECKING:
+    from ..segment import Segmenter
+
+
+class Lanes:
+    def __init__(self, wake: Callable[[], None]) -> None:
+        self.decoding = Lane(wake)
+        # Two, so that an image that the user jumps to does not wait for one prepared ahead.
+        self.preparing = Lane(wake, threads=2)
+        # One, as a Segmenter serves one thread at a time.
+        self.solving = Lane(wake)
+        self.checking = Lane(wake)
+
+    def close(self) -> None:
+        for lane in (self.decoding, self.preparing, self.solving, self.checking):
+            lane.close()
+
+
+@dataclass(frozen=True)
+class View:
+    look: Look = Look()  # noqa: RUF009 (frozen)
+    outline: bool = False
+    regions: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Mask:
+    labels: np.ndarray
+    #: The labels, or their outlines.
+    shown: np.ndarray
+
+
+class OpenImage:
+    """`advance` starts whatever work is due and collects what has finished. It never waits."""
+
+    def __init__(self, item: Item, path: Path, project: Project, lanes: Lanes) -> None:
+        self.item = item
+        self.head: Revision | None = None
+        #: What the user's next edit changes. Its ``start`` is None until that is known.
+        self.annotation = Annotation()
+        self.photo: Photo | None = None
+        self.picture: np.ndarray | None = None
+        self.prepared: Prepared | None = None
+        #: The newest finished mask, and whether it is that of `annotation`.
+        self.mask: Mask | None = None
+        self.mask_is_current = False
+        self.regions: np.ndarray | None = None
+        #: Why the image cannot be shown or labelled.
+        self.problem: str | None = None
+        self.busy = True
+
+        self._path = path
+        self._project = project
+        self._photo: Latest[Photo] = Latest(lanes.decoding)
+        self._picture: Latest[np.ndarray] = Latest(lanes.decoding)
+        self._prepared: Latest[Prepared] = Latest(lanes.preparing)
+        self._corrector: Latest[Segmenter] = Latest(lanes.solving)
+        self._mask: Latest[Mask] = Latest(lanes.solving)
+        self._regions: Latest[np.ndarray] = Latest(lanes.solving)
+
+    @property
+    def is_editable(self) -> bool:
+        return self.photo is not None and self.annotation.start is not None
+
+    @property
+    def file_has_changed(self) -> bool:
+        """Whether the stored labels were made on another file of this name."""
+        made_on = self.head and self.head.annotation.digest
+        return bool(made_on and self.photo and made_on != self.photo.digest)
+
+    def advance(self, view: View) -> None:
+        self.problem = None
+        self.mask_is_current = False
+        try:
+            self.busy = not self._advance(view)
+        except Exception as error:  # whatever stops one image must not stop the others
+            self.busy = False
+            known = isinstance(error, UnreadableImage)
+            self.problem = str(error) if known else f"It cannot be labelled: {error}"
+
+    def close(self) -> None:
+        for value in vars(self).values():
+            if isinstance(value, Latest):
+                value.cancel()
+
+    def _advance(self, view: View) -> bool:
+        self.photo = photo = self._photo.get(self._path, partial(read_photo, self._path))
+        if photo is None:
+            return False
+        picture = self._picture.get(view.look, partial(for_screen, photo.pixels, view.look))
+        if picture is not None:
+            self.picture = picture
+        classes = self._project.labelled
+        self.annotation = annotation = self._annotation_for(photo)
+        self.prepared = prepared = self._prepared.get(
+            (classes, annotation.bandwidth),
+            partial(_prepare, photo.pixels, classes, annotation.bandwidth),
+        )
+        if prepared and annotation.start is None:
+            annotation = labelling.started(annotation, prepared, annotation.origin)
+            self.annotation = replace(annotation, digest=photo.digest)
+        if annotation.start:
+            self._advance_mask(classes, view.outline)
+        self.regions = None
+        if prepared and view.regions:
+            self.regions = self._regions.get(
+                prepared, lambda: visible_lines(prepared.segmenter.region_outlines())
+            )
+        has_regions = self.regions is not None or not view.regions
+        return bool(prepared) and picture is not None and self.mask_is_current and has_regions
+
+    def _annotation_for(self, photo: Photo) -> Annotation:
+        stored = self.head.annotation if self.head else Annotation()
+        if stored.start and stored.start.shape != photo.pixels.shape[:2]:
+            stored = Annotation()  # its labels stay in the history, but cannot be shown
+        return labelling.in_effect(stored, self._project.settings, self._project.labelled)
+
+    def _advance_mask(self, classes: tuple[int, ...], outline: bool) -> None:
+        annotation, prepared = self.annotation, self.prepared
+        start = (annotation.start, annotation.confidence, classes)
+        mask = None
+        if not annotation.has_marks:
+            labels = partial(labelling.starting_labels, annotation, classes)
+            mask = self._mask.get((start, outline), partial(_mask, labels, outline))
+        if prepared:
+            # Asked for before any stroke, so that the first is as quick as the rest.
+            corrector = self._corrector.request(
+                (prepared, start), partial(labelling.corrector, annotation, prepared, classes)
+            )
+            if annotation.has_marks:
+                mask = self._mask.get(
+                    (corrector, annotation.strokes, annotation.pins, outline),
+                    lambda: _mask(
+                        lambda: labelling.corrected(annotation, corrector.result(), classes),
+                        outline,
+                    ),
+                )
+        if mask:
+            self.mask, self.mask_is_current = mask, True
+
+
+def _prepare(image: np.ndarray, classes: tuple[int, ...], bandwidth: float) -> Prepared:
+    warm_up().wait()
+    return labelling.prepare(image, classes, bandwidth)
+
+
+def _mask(compute: Callable[[], np.ndarray], outline: bool) -> Mask:
+    labels = compute()
+    return Mask(labels, outlines(labels) if outline else labels)

@@ -1,0 +1,296 @@
+"""A person's pass through a dataset: the open image, the ones around it, and their actions."""
+
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+
+from ..media import UnreadableImage, check_image
+from ..project import Annotation, Item, Origin, ProjectError, Revision, Status
+from . import edits, labelling
+from .dataset import Dataset
+from .edits import Patch
+from .history import History
+from .jobs import Latest
+from .open_image import Lanes, Mask, OpenImage, View
+
+_FINISHED = (Status.APPROVED, Status.SKIPPED)
+_FILES_CHECKED_TOGETHER = 50
+#: Up to this size the image that the user came from stays prepared too.
+_SMALL_PIXELS = 4_000_000
+
+
+@dataclass(frozen=True)
+class _Departure:
+    """An image left by approving or skipping it, which Undo can return to."""
+
+    index: int
+    edits: int
+    changed_it: bool
+
+
+class Session:
+    """Use it from one thread. When ``wake`` is called, from any thread, call `advance` on it."""
+
+    def __init__(self, dataset: Dataset, wake: Callable[[], None] = lambda: None) -> None:
+        self.dataset = dataset
+        self.project = dataset.project
+        self.items = dataset.items
+        self.history = History(self.project)
+        self.view = View()
+        #: Why items cannot be used, by their id.
+        self.problems: dict[int, str] = {}
+
+        self._wake = wake
+        self._woken = threading.Event()
+        self._lanes = Lanes(self._on_job_done)
+        self._checks: Latest[dict[int, str]] = Latest(self._lanes.checking)
+        self._checked: set[int] = set()
+        self._images: dict[int, OpenImage] = {}
+        self._departures: list[_Departure] = []
+        self._edits_here = 0
+        self._going_back = False
+        ids = [item.id for item in self.items]
+        last = self.project.settings.last_item
+        self.index = ids.index(last) if last in ids else 0
+        self._show(self.index)
+
+    @property
+    def image(self) -> OpenImage:
+        return self._images[self.index]
+
+    def count(self, status: Status) -> int:
+        return sum(item.status == status for item in self.items)
+
+    @property
+    def is_finished(self) -> bool:
+        return not any(map(self._is_unfinished, self.items))
+
+    @property
+    def can_undo(self) -> bool:
+        return bool(self._departures or (self.image.head and self.image.head.undo))
+
+    @property
+    def can_redo(self) -> bool:
+        return bool(self.image.head and self.image.head.redo)
+
+    def advance(self) -> None:
+        """Collect finished work and start what is due: the open image first, then the next."""
+        self._advance(self.image)
+        self._check_files()
+        with suppress(ProjectError):  # looking ahead is optional: showing the image will report it
+            while not self.image.busy and (index := self._likely_next()) is not None:
+                self._advance(self._open(index))
+                if index == self._likely_next():  # otherwise it turned out to be unreadable
+                    break
+
+    def wait(self) -> None:
+        """Block until the open image is up to date, for callers without an event loop."""
+        while True:
+            self._woken.clear()
+            self.advance()
+            if not self.image.busy:
+                return
+            self._woken.wait()
+
+    def close(self) -> None:
+        self._lanes.close()
+        with suppress(ProjectError):  # tidying only
+            self.history.compact()
+        self.project.close()
+
+    # Moving
+
+    def go_to(self, index: int) -> None:
+        if 0 <= index < len(self.items) and index != self.index:
+            self._going_back = index == self.index - 1
+            self._departures.clear()
+            self._show(index)
+
+    def approve(self, seen: Mask | None) -> bool:
+        """Approve ``seen`` and move on, if it is the open image's up-to-date mask."""
+        image = self.image
+        if not (seen and seen is image.mask and image.mask_is_current and image.photo):
+            return False
+        classes, digest = self.project.labelled, image.photo.digest
+        self._finish(edits.approved(image.annotation, seen.labels, classes, digest))
+        return True
+
+    def skip(self) -> None:
+        self._finish(edits.skipped(self._stored_or_started()))
+
+    # Editing
+
+    def paint(self, patch: Patch, *, pin: bool = False) -> None:
+        if self.image.is_editable:
+            self._edit(edits.painted(self.image.annotation, patch, pin=pin))
+
+    def fill(self, point: tuple[int, int], value: int) -> None:
+        """Pin the connected area of the mask that ``point`` is in."""
+        if self.image.mask and (patch := Patch.filling(self.image.mask.labels, point, value)):
+            self.paint(patch, pin=True)
+
+    def clear(self) -> None:
+        """Remove the marks or, where there are none, start an approved image again."""
+        annotation = self.image.annotation
+        if annotation.has_marks:
+            self._edit(edits.cleared(annotation))
+        elif annotation.origin == Origin.APPROVAL:
+            self._restart(replace(annotation, status=Status.EDITED, stroke_count=0))
+
+    def undo(self) -> None:
+        if self._departures and self._edits_here <= 0:
+            departure = self._departures.pop()
+            self._show(departure.index)
+            self._edits_here = departure.edits
+            if not departure.changed_it:
+                return
+        if self.image.head and self._commit(self.history.undo(self.image.head)):
+            self._edits_here -= 1
+
+    def redo(self) -> None:
+        if self.image.head and self._commit(self.history.redo(self.image.head)):
+            self._edits_here += 1
+
+    def set_suggestions(self, on: bool) -> None:
+        self._configure(suggestions=on)
+        annotation = self.image.annotation
+        if annotation.has_marks and annotation.origin in (Origin.SUGGESTION, Origin.BLANK):
+            self._restart(annotation)
+        self.advance()
+
+    def set_bandwidth(self, bandwidth: float) -> None:
+        """For the open image, and for those that hold none of the user's work."""
+        self._configure(bandwidth=bandwidth)
+        annotation = self.image.annotation
+        if annotation.has_marks or annotation.origin == Origin.APPROVAL:
+            self._edit(replace(annotation, bandwidth=bandwidth))
+        self.advance()
+
+    def set_view(self, view: View) -> None:
+        self.view = view
+        self.advance()
+
+    def marks(self, *, with_pins: bool) -> np.ndarray:
+        """A new array of the open image's strokes and, if asked, its pins."""
+        annotation, classes = self.image.annotation, self.project.labelled
+        marks = labelling.strokes_of(annotation, classes)
+        if with_pins and annotation.pins:
+            marks |= labelling.folded(annotation.pins, classes)  # no pixel has both
+        return marks
+
+    def _restart(self, annotation: Annotation) -> None:
+        if prepared := self.image.prepared:
+            annotation = replace(annotation, classes=self.project.labelled)
+            origin = labelling.default_origin(self.project.settings)
+            self._edit(labelling.started(annotation, prepared, origin))
+
+    def _stored_or_started(self) -> Annotation:
+        image = self.image
+        return image.head.annotation if image.head and not image.is_editable else image.annotation
+
+    def _edit(self, new: Annotation) -> bool:
+        image, old = self.image, self._stored_or_started()
+        if new == old:
+            return False
+        self._edits_here += 1
+        return self._commit(self.history.edit(image.item.id, image.head, old, new))
+
+    def _commit(self, revision: Revision | None) -> bool:
+        if revision is None:
+            return False
+        self.image.head = revision
+        self.image.item.status = revision.annotation.status
+        self._advance(self.image)  # first, so that the solver runs while the disk is busy
+        self.history.save()
+        return True
+
+    def _finish(self, annotation: Annotation) -> None:
+        following = self._after_finishing()
+        changed = self._edit(annotation)
+        if following is not None:
+            self._departures.append(_Departure(self.index, self._edits_here, changed))
+            self._going_back = False
+            self._show(following)
+
+    def _configure(self, **changes: object) -> None:
+        with suppress(ProjectError):  # no labels depend on it, and the next edit reports the cause
+            self.project.configure(**changes)
+
+    # The images that are kept prepared
+
+    def _show(self, index: int) -> None:
+        item = self.items[index]
+        head = self.history.head(item.id)  # another writer may have changed it since we prepared it
+        left = self._images.get(self.index)
+        keep = set() if item.id in self.problems else {index}  # a file may have been mended
+        if left and left.photo and np.prod(left.photo.pixels.shape[:2]) <= _SMALL_PIXELS:
+            keep.add(self.index)
+        for other in set(self._images) - keep:
+            self._images.pop(other).close()
+        self.index, self._edits_here = index, 0
+        self._open(index).head = head
+        if head:
+            item.status = head.annotation.status
+        self.advance()
+        if not self.history.failure and self.project.settings.last_item != item.id:
+            self._configure(last_item=item.id)
+
+    def _open(self, index: int) -> OpenImage:
+        if index not in self._images:
+            item = self.items[index]
+            image = OpenImage(item, self.dataset.path_of(item), self.project, self._lanes)
+            image.head = self.history.head(item.id)
+            self._images[index] = image
+        return self._images[index]
+
+    def _advance(self, image: OpenImage) -> None:
+        image.advance(self.view)
+        if image.problem:
+            self.problems[image.item.id] = image.problem
+        elif image.photo:
+            self.problems.pop(image.item.id, None)
+
+    def _is_unfinished(self, item: Item) -> bool:
+        return item.status not in _FINISHED and item.id not in self.problems
+
+    def _after_finishing(self) -> int | None:
+        """The next image to label or, for someone looking over finished ones, simply the next."""
+        count = len(self.items)
+        if self.items[self.index].status in _FINISHED and self.index + 1 < count:
+            return self.index + 1
+        others = ((self.index + step) % count for step in range(1, count))
+        return next((index for index in others if self._is_unfinished(self.items[index])), None)
+
+    def _likely_next(self) -> int | None:
+        if self._going_back and self.index > 0:
+            return self.index - 1
+        return self._after_finishing()
+
+    def _check_files(self) -> None:
+        """Mark the unreadable files in this part of the list before the user gets to them."""
+        page = self.index // _FILES_CHECKED_TOGETHER
+        if page in self._checked:
+            return
+        first = page * _FILES_CHECKED_TOGETHER
+        items = self.items[first : first + 2 * _FILES_CHECKED_TOGETHER]
+        if (found := self._checks.get(page, partial(_faults, self.dataset, items))) is not None:
+            self._checked.add(page)
+            self.problems |= found
+
+    def _on_job_done(self) -> None:
+        self._woken.set()
+        self._wake()
+
+
+def _faults(dataset: Dataset, items: list[Item]) -> dict[int, str]:
+    faults = {}
+    for item in items:
+        try:
+            check_image(dataset.path_of(item))
+        except UnreadableImage as error:
+            faults[item.id] = str(error)
+    return faults
