@@ -1,5 +1,6 @@
 """Remake the samples: python sample_data/make.py"""
 
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -7,7 +8,7 @@ from PIL import Image
 from scipy import ndimage as ndi
 from skimage.graph import route_through_array
 
-from napari_handshadow.hand_model import random_scene
+from napari_handshadow.hand_model import Scene, random_scene
 from napari_handshadow.labels import HAND, LIT, SHADOW
 
 SHAPE = (480, 640)
@@ -42,26 +43,31 @@ def stroke(room: np.ndarray, length: float) -> np.ndarray:
     return (ndi.distance_transform_edt(off_path) <= BRUSH_RADIUS) & room
 
 
-def strokes_for(labels: np.ndarray, blocked: np.ndarray) -> np.ndarray:
-    """One stroke on the hand, one in the umbra, and one on each side of them in full light."""
+def strokes_for(scene: Scene, sleeveless: Scene) -> np.ndarray:
+    """One stroke on the hand, one in the umbra, two in full light and one on any sleeve."""
+    labels = scene.labels
     strokes = np.zeros_like(labels)
     strokes[stroke(labels == HAND, 190)] = HAND
     strokes[stroke(labels == SHADOW, 150)] = SHADOW
-    lit = (labels == LIT) & (blocked == 0)
+    lit = (labels == LIT) & (scene.blocked == 0)
     for _ in range(2):
         elsewhere = ~ndi.maximum_filter(strokes == LIT, 301)
         strokes[stroke(lit & elsewhere, 170)] = LIT
+    sleeve = (sleeveless.labels == HAND) & (labels == LIT)
+    if sleeve.any():
+        strokes[stroke(sleeve, 90)] = LIT
     return strokes
 
 
 def main() -> None:
     for name, seed, gesture, surface, tone in SCENES:
         grey = name.endswith("grey")
-        scene = random_scene(seed, SHAPE, grey, gesture=gesture, surface=surface, tone=tone)
+        make = partial(random_scene, seed, SHAPE, grey, gesture=gesture, surface=surface, tone=tone)
+        scene = make()
         for file, pixels in {
             f"images/{name}.jpg": scene.image,
             f"truth/{name}.png": scene.labels,
-            f"strokes/{name}.png": strokes_for(scene.labels, scene.blocked),
+            f"strokes/{name}.png": strokes_for(scene, make(sleeve=False)),
         }.items():
             path = Path(__file__).parent / file
             path.parent.mkdir(exist_ok=True)

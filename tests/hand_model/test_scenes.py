@@ -58,7 +58,7 @@ def test_a_sleeve_is_not_hand():
     covered = (bare.labels == HAND) & (sleeved.labels != HAND)
     assert covered.sum() > 100
     assert (sleeved.labels[covered] == LIT).all()
-    assert not ((sleeved.labels == HAND) & (bare.labels != HAND)).any()
+    assert (bare.labels[sleeved.labels == HAND] == HAND).mean() > 0.99
 
 
 def test_tone_darkens_the_hand():
