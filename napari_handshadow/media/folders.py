@@ -59,7 +59,7 @@ def find_images(folder: Path, markers: Collection[str] = ()) -> Found:
 
 def natural_order(path: str) -> tuple[list[str | int], str]:
     """A sort key that puts ``frame2`` before ``frame10`` and keeps each folder together."""
-    parts = re.split(r"(\d+)", path.casefold().replace("/", "\0").replace(".", "\1"))
+    parts = re.split(r"(\d+)", path.rpartition(".")[0].casefold().replace("/", "\0"))
     return [int(part) if index % 2 else part for index, part in enumerate(parts)], path
 
 

@@ -10,9 +10,9 @@ from .database import ProjectError
 # Light enough to show in deep shade, and apart under the common kinds of colour blindness.
 _BUILT_IN = {
     LIT: ("Lit", "#ffe83d"),
-    SHADOW: ("Shadow", "#2b7bff"),
-    PENUMBRA: ("Penumbra", "#7dfcf0"),
-    HAND: ("Hand", "#ff4d3d"),
+    SHADOW: ("Shadow", "#3d9bff"),
+    PENUMBRA: ("Penumbra", "#c8fff4"),
+    HAND: ("Hand", "#ff2e63"),
 }
 _OWN_COLOURS = ("#00c38a", "#e08bd0", "#ffa929", "#a98bff", "#b9e36b", "#ffc9b8")
 

@@ -11,8 +11,8 @@ from .painter import Painter, Tool
 
 #: A mask that has been on screen for less than this cannot have been seen.
 _SEEN_AFTER_MS = 120
-#: Above this size each layer is sent to the screen in a frame of its own, to keep frames short.
-_LARGE_PIXELS = 3_000_000
+#: After this much has gone to the screen, the other layers wait a frame, to keep frames short.
+_BYTES_PER_FRAME = 10_000_000
 _FRAME_GAP_MS = 20
 
 
@@ -20,17 +20,14 @@ class Canvas(QObject):
     #: A mask has now been on screen long enough to be approved.
     mask_seen = Signal()
 
-    def __init__(self, viewer: napari.Viewer, session: Session) -> None:
+    def __init__(self, viewer: napari.Viewer) -> None:
         super().__init__()
         self.layers = Layers(viewer)
-        self.layers.set_classes(session.project.classes)
         self.layers.restore()
         self.painter = Painter(self.layers)
-        self.painter.set_classes(session.project.labelled)
-        self.painter.value = session.project.labelled[1]
         self.seen: Mask | None = None
 
-        self._session = session
+        self._session: Session | None = None
         self._image: OpenImage | None = None
         self._mask: Mask | None = None
         self._marks_key: object = None
@@ -42,7 +39,13 @@ class Canvas(QObject):
         self.layers.renewed.connect(self._on_renewed)
         self.painter.painted.connect(self._on_painted)
 
+    def follow(self, session: Session) -> None:
+        self._session = session
+        self.painter.value = session.project.labelled[1]
+
     def update(self) -> None:
+        if self._session is None:
+            return
         session, image = self._session, self._session.image
         self.layers.set_classes(session.project.classes)
         self.painter.set_classes(session.project.labelled)
@@ -53,14 +56,16 @@ class Canvas(QObject):
                 return  # the last photo stays until this one is decoded, which avoids a flash
         if self._next_frame.isActive():
             return
-        is_large = image.picture is not None and image.picture.size > 3 * _LARGE_PIXELS
+        sent = 0
         for step in (
             self._update_photo,
             self._update_mask,
+            self._update_outline,
             self._update_marks,
             self._update_regions,
         ):
-            if step(image) and is_large:
+            sent += step(image)
+            if sent > _BYTES_PER_FRAME:
                 self._next_frame.start()
                 return
 
@@ -71,50 +76,55 @@ class Canvas(QObject):
         return was_hidden
 
     def close(self) -> None:
+        self._session = None
         self._dwell.stop()
         self._next_frame.stop()
+        self.painter.stop()
         self.layers.remove()
 
-    def _update_photo(self, image: OpenImage) -> bool:
-        if image is self._image:
-            return self._swap(Role.PHOTO, image.picture)
-        self._image = image
-        for role in (Role.MARKS, Role.REGIONS, Role.MASK):
-            self._swap(role, None)
-        self._stop_painting()
-        self._swap(Role.PHOTO, image.picture)
-        self.layers.fit()
-        return True
+    def _update_photo(self, image: OpenImage) -> int:
+        sent = self._swap(Role.PHOTO, image.picture)
+        if image is not self._image:
+            self._image = image
+            if sent > _BYTES_PER_FRAME // 3:  # the other layers may follow in later frames
+                for role in list(Role)[1:]:
+                    self._swap(role, None)
+                self._stop_painting()
+            self.layers.fit()
+        return sent
 
-    def _update_mask(self, image: OpenImage) -> bool:
+    def _update_mask(self, image: OpenImage) -> int:
         mask = image.mask if image.picture is not None else None
         if mask is not self._mask:
             self._show_mask(mask)
-        return self._swap(Role.MASK, mask and mask.shown)
+        return self._swap(Role.MASK, mask and mask.labels)
 
-    def _update_marks(self, image: OpenImage) -> bool:
+    def _update_outline(self, _: OpenImage) -> int:
+        return self._swap(Role.OUTLINE, self._mask and self._mask.outlines)
+
+    def _update_marks(self, image: OpenImage) -> int:
         # Pins show only in the mask, so their paint stays until the mask has them.
         self._keeps_preview &= image.busy
         if self.painter.is_dragging or self._keeps_preview:
-            return False
+            return 0
         if not image.is_editable or image.picture is None:
+            sent = self._swap(Role.MARKS, None)
             self._stop_painting()
-            return False
+            return sent
+        assert self._session
         erasing = self.painter.tool == Tool.ERASER
         annotation, classes = image.annotation, self._session.project.labelled
         key = (annotation.strokes, annotation.pins, erasing, classes)
         if key == self._marks_key:
-            return False
+            return 0
         self._marks_key = key
         return self.painter.show(self._session.marks(with_pins=erasing))
 
-    def _update_regions(self, image: OpenImage) -> bool:
+    def _update_regions(self, image: OpenImage) -> int:
         return self._swap(Role.REGIONS, image.regions)
 
-    def _swap(self, role: Role, array: np.ndarray | None) -> bool:
-        if is_stale := not self.layers.holds(role, array):
-            self.layers.show(role, array)
-        return is_stale
+    def _swap(self, role: Role, array: np.ndarray | None) -> int:
+        return 0 if self.layers.holds(role, array) else self.layers.show(role, array)
 
     def _show_mask(self, mask: Mask | None) -> None:
         self._mask, self.seen = mask, None
@@ -122,7 +132,7 @@ class Canvas(QObject):
 
     def _stop_painting(self) -> None:
         self._marks_key, self._keeps_preview = None, False
-        self.painter.show(None)
+        self.painter.stop()
 
     def _on_seen(self) -> None:
         self.seen = self._mask

@@ -95,6 +95,7 @@ class EditorDock(QScrollArea):
             self.keys.detach()
             self.exporting.shut_down()
             self.editor.close()
+            self._window = None
 
     def _attach(self) -> None:
         window = self.parent()

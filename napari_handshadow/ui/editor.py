@@ -49,6 +49,7 @@ class Editor(QObject):
     ) -> None:
         self.question = None
         with self._reporting():
+            canvas = self.canvas or self._make_canvas()
             self.secure_work()
             try:
                 dataset = open_dataset(source, project_file, classes)
@@ -56,10 +57,12 @@ class Editor(QObject):
                 self.question = source, project_file
                 return
             session = Session(dataset, self._woken.emit)
-            rescue_notice = self.notice
-            self.close()
-            self._start(session)
-            self.notice = " ".join([rescue_notice, *dataset.notices]).strip()
+            if self.session:
+                session.view = self.session.view
+            self._close_session()
+            self.session = session
+            canvas.follow(session)
+            self.notice = " ".join([self.notice, *dataset.notices]).strip()
 
     def open_samples(self) -> None:
         with self._reporting():
@@ -88,10 +91,10 @@ class Editor(QObject):
         return path
 
     def close(self) -> None:
-        if self.session and self.canvas:
-            session, canvas, self.session, self.canvas = self.session, self.canvas, None, None
+        self._close_session()
+        if canvas := self.canvas:
+            self.canvas = None
             canvas.close()
-            session.close()
             sys.setswitchinterval(self._usual_turn)
 
     def refresh(self) -> None:
@@ -152,18 +155,23 @@ class Editor(QObject):
         if session := self.session:
             with self._reporting():
                 session.history.save_copy(path)
-                self.close()
+                self._close_session()
                 self.open(session.dataset.source, path)
 
-    def _start(self, session: Session) -> None:
+    def _close_session(self) -> None:
+        if session := self.session:
+            self.session = None
+            session.close()
+
+    def _make_canvas(self) -> Canvas:
         sys.setswitchinterval(_THREAD_TURN_SECONDS)
-        canvas = Canvas(self._viewer, session)
+        canvas = self.canvas = Canvas(self._viewer)
         canvas.mask_seen.connect(self.changed)
         canvas.painter.painted.connect(self._on_painted)
         canvas.painter.filled.connect(self._on_filled)
         canvas.painter.asked.connect(self.do)
         canvas.painter.changed.connect(self._woken)
-        self.session, self.canvas = session, canvas
+        return canvas
 
     def _approve(self) -> None:
         assert self.session and self.canvas

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import napari
+from qtpy.QtWidgets import QDockWidget
 
 from . import PLUGIN
 
@@ -15,9 +16,20 @@ SAMPLES_URI = "handshadow://samples"
 
 
 def run_editor(source: Path, project_file: Path | None = None) -> None:
-    viewer = napari.Viewer(title="Handshadow")
-    dock_of(viewer).editor.open(source, project_file)
+    viewer = napari.Viewer(title="Handshadow", show=False)
+    dock = dock_of(viewer)
+    give_the_photo_room(dock)
+    dock.editor.open(source, project_file)
+    viewer.show()
+    dock.window().showMaximized()
     napari.run()
+
+
+def give_the_photo_room(dock: "EditorDock") -> None:
+    """Hide napari's layer panels, which labelling does not need. Its Window menu has them."""
+    for frame in dock.window().findChildren(QDockWidget):
+        if not frame.isAncestorOf(dock):
+            frame.hide()
 
 
 def dock_of(viewer: napari.Viewer) -> "EditorDock":

@@ -6,12 +6,14 @@ from enum import Enum
 import napari
 import numpy as np
 from napari.layers import Image, Labels, Layer
-from napari.utils.colormaps import DirectLabelColormap
+from napari.utils.colormaps import CyclicLabelColormap
 from napari.utils.transforms import Affine
 from qtpy.QtCore import QObject, QTimer, Signal
+from qtpy.QtGui import QColor
 
-from ..labels import IGNORE, IGNORE_PIN, LIT
+from ..labels import IGNORE_PIN, LIT
 from ..project import LabelClass
+from ..workflow.edits import Patch
 
 IGNORE_COLOUR = "#c4c4c4"
 _REPAIR_DELAY_MS = 30
@@ -22,6 +24,7 @@ class Role(Enum):
 
     PHOTO = "Photo"
     MASK = "Mask"
+    OUTLINE = "Outline"
     REGIONS = "Regions"
     MARKS = "Strokes"
 
@@ -29,10 +32,11 @@ class Role(Enum):
 _EMPTY = {
     Role.PHOTO: np.zeros((1, 1, 3), np.uint8),
     Role.MASK: np.full((1, 1), LIT, np.uint8),
+    Role.OUTLINE: np.full((1, 1), LIT, np.uint8),
     Role.REGIONS: np.zeros((1, 1), np.uint8),
     Role.MARKS: np.zeros((1, 1), np.uint8),
 }
-_OPACITY = {Role.PHOTO: 1.0, Role.MASK: 0.4, Role.REGIONS: 0.5, Role.MARKS: 0.9}
+_OPACITY = {Role.PHOTO: 1.0, Role.MASK: 0.35, Role.OUTLINE: 1.0, Role.REGIONS: 0.5, Role.MARKS: 0.9}
 
 
 class Layers(QObject):
@@ -45,6 +49,8 @@ class Layers(QObject):
         super().__init__()
         self._viewer = viewer
         self._layers: dict[Role, Layer] = {}
+        #: What each layer was asked to show, and the array that it was given for that.
+        self._sources: dict[Role, np.ndarray | None] = {}
         self._arrays: dict[Role, np.ndarray] = {}
         self._classes: Sequence[LabelClass] = ()
         self._opacity_before_peek: dict[Role, float] = {}
@@ -52,6 +58,8 @@ class Layers(QObject):
         self._repair.setSingleShot(True)
         self._repair.setInterval(_REPAIR_DELAY_MS)
         self._repair.timeout.connect(self.restore)
+        self._fitted_zoom: float | None = None
+        viewer.canvas.events.size.connect(self._on_resize)
         viewer.layers.events.removed.connect(self._repair_soon)
         viewer.layers.events.reordered.connect(self._repair_soon)
 
@@ -66,7 +74,7 @@ class Layers(QObject):
             if layer is None or layer not in listed:
                 layer = self._layers[role] = self._make(role)
                 self._viewer.add_layer(layer)
-                self._arrays[role], renewed = layer.data, True
+                self._sources[role], self._arrays[role], renewed = None, layer.data, True
             elif layer.data is not self._arrays[role]:
                 self.show(role, None)
                 renewed = True
@@ -85,39 +93,48 @@ class Layers(QObject):
                 self._viewer.layers.remove(layer)
 
     def holds(self, role: Role, array: np.ndarray | None) -> bool:
-        data = self[role].data
-        return data is array if array is not None else data.base is _EMPTY[role]
+        return self._sources.get(role) is array
 
-    def show(self, role: Role, array: np.ndarray | None) -> None:
+    def show(self, role: Role, array: np.ndarray | None) -> int:
+        """Show an array, or nothing. Returns how many bytes have to go to the screen."""
         layer = self[role]
-        self._arrays[role] = _EMPTY[role].view() if array is None else array
-        layer.data = self._arrays[role]
-        if role in (Role.MASK, Role.REGIONS):
-            layer.editable = False
+        self._sources[role] = array
         if role == Role.REGIONS:
-            layer.visible = array is not None
+            _set_visible(layer, array is not None)
+        array = _EMPTY[role] if array is None else array
+        if role == Role.PHOTO:
+            self._arrays[role] = array
+            layer.data = array
+        elif layer.data is self._arrays[role] and layer.data.shape == array.shape:
+            return _repaint(layer, array)
+        else:
+            self._arrays[role] = array.copy()
+            with layer.events.data.blocker():  # on which napari would build its shader anew
+                layer.data = self._arrays[role]
+            layer.editable = role == Role.MARKS
+        return array.nbytes
 
     def fit(self) -> None:
         self._viewer.fit_to_view(layers=[self[Role.PHOTO]], margin=0.02)
+        self._fitted_zoom = self._viewer.scene.camera.zoom
 
     def select(self, role: Role) -> None:
-        self[role].visible = True
+        _set_visible(self[role], True)
         self._viewer.layers.selection.active = self[role]
 
     def set_classes(self, classes: Sequence[LabelClass]) -> None:
         if classes != self._classes:
             self._classes = classes
-            for role in (Role.MASK, Role.MARKS):
+            for role in (Role.MASK, Role.OUTLINE, Role.MARKS):
                 if role in self._layers:
                     self[role].colormap = self._colormap(role)
 
     def set_outlined(self, outlined: bool) -> None:
-        self.peek(False)
-        self[Role.MASK].opacity = 1.0 if outlined else _OPACITY[Role.MASK]
+        self[Role.MASK].visible = not outlined
 
     def peek(self, on: bool) -> None:
         if on and not self._opacity_before_peek:
-            for role in (Role.MASK, Role.REGIONS, Role.MARKS):
+            for role in list(Role)[1:]:
                 self._opacity_before_peek[role] = self[role].opacity
                 self[role].opacity = 0
         while not on and self._opacity_before_peek:
@@ -126,7 +143,9 @@ class Layers(QObject):
 
     def reveal_mask(self) -> bool:
         """Show the photo and its mask. True if either was hidden."""
-        hidden = [r for r in (Role.PHOTO, Role.MASK) if not (self[r].visible and self[r].opacity)]
+        hidden = [role for role in Role if not (self[role].visible and self[role].opacity)]
+        needed = [Role.PHOTO, Role.OUTLINE] if Role.MASK in hidden else [Role.PHOTO]
+        hidden = [role for role in hidden if role in needed]
         self.peek(False)
         for role in hidden:
             self[role].visible = True
@@ -134,7 +153,7 @@ class Layers(QObject):
         return bool(hidden)
 
     def _make(self, role: Role) -> Layer:
-        empty, name = _EMPTY[role].view(), role.value
+        empty, name = _EMPTY[role].copy(), role.value
         layer: Layer
         if role == Role.PHOTO:
             layer = Image(empty, name=name, rgb=True, contrast_limits=(0, 255))
@@ -155,14 +174,22 @@ class Layers(QObject):
 
         return on_data
 
-    def _colormap(self, role: Role) -> DirectLabelColormap:
-        colours: dict[int | None, str] = {known.id: known.colour for known in self._classes}
-        background = LIT if role == Role.MASK else 0
+    def _colormap(self, role: Role) -> CyclicLabelColormap:
+        # A full cycle, as napari compiles for seconds in order to use a direct colormap.
+        colours = np.zeros((256, 4))
+        for known in self._classes:
+            colours[known.id] = QColor(known.colour).getRgbF()
+        colours[IGNORE_PIN] = QColor(IGNORE_COLOUR).getRgbF()
+        if role == Role.MARKS:
+            return CyclicLabelColormap(colors=colours)
         if role == Role.REGIONS:
-            colours = {1: "white"}
-        colours |= {IGNORE: IGNORE_COLOUR, IGNORE_PIN: IGNORE_COLOUR}
-        colours |= {None: "transparent", background: "transparent"}
-        return DirectLabelColormap(color_dict=colours, background_value=background)
+            return CyclicLabelColormap(colors=[(0, 0, 0, 0), (1, 1, 1, 1)])
+        colours[LIT] = colours[IGNORE_PIN]  # lit is clear; the cycle wraps 0 to its place
+        return CyclicLabelColormap(colors=colours, background_value=LIT)
+
+    def _on_resize(self) -> None:
+        if self._layers and self._viewer.scene.camera.zoom == self._fitted_zoom:
+            self.fit()
 
     def _repair_soon(self) -> None:
         if self._layers:
@@ -174,3 +201,18 @@ def _straighten(layer: Layer) -> None:
     if not np.allclose([layer.data_to_world(corner) for corner in corners], corners):
         layer.affine = Affine(ndim=2)
         layer.rotate, layer.shear, layer.scale, layer.translate = 0, [0], (1, 1), (0, 0)
+
+
+def _set_visible(layer: Layer, visible: bool) -> None:
+    if layer.visible != visible:  # napari redraws everything even for no change
+        layer.visible = visible
+
+
+def _repaint(layer: Layer, labels: np.ndarray) -> int:
+    """Send only the part that changed, as napari's own brush does."""
+    patch = Patch.between(layer.data, labels)
+    if patch is None:
+        return 0
+    layer.data[patch.window] = patch.values
+    layer.events.labels_update(data=patch.values, offset=[part.start for part in patch.window])
+    return patch.values.nbytes

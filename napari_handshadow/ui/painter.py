@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 from napari.layers import Labels
-from qtpy.QtCore import QObject, Signal
+from qtpy.QtCore import QObject, QTimer, Signal
 
 from ..labels import IGNORE_PIN, LIT
 from ..workflow.edits import Patch
@@ -94,28 +94,26 @@ class Painter(QObject):
         self._layers.select(Role.MARKS)
         self._apply()
 
-    def show(self, marks: np.ndarray | None) -> bool:
-        """Show marks to paint on, or with None stop painting. True if the layer had to change."""
-        layer = self._layer
-        if marks is None:
-            self.cancel_polygon()
-            self._before, self.is_dragging = None, False
-            layer.editable = False
-            return False
-        is_stale = self._before is None or not np.array_equal(layer.data, marks)
-        was_off, self._before = self._before is None, marks
-        if is_stale:
-            self._layers.show(Role.MARKS, marks.copy())
+    def show(self, marks: np.ndarray) -> int:
+        """Show marks to paint on. Returns how many bytes have to go to the screen."""
+        was_stopped, self._before = self._before is None, marks
+        sent = self._layers.show(Role.MARKS, marks)
         self._photo_side = max(marks.shape)
-        if was_off:
+        if was_stopped:
             self.take_the_mouse()
-        return is_stale
+        return sent
+
+    def stop(self) -> None:
+        self.cancel_polygon()
+        self._before, self.is_dragging = None, False
+        self._layer.editable = False
 
     def finish_polygon(self) -> bool:
         polygon = self._polygon
         if was_drawing := bool(polygon.points):
             polygon.points = polygon.points[:-1]  # the last one only follows the mouse
             polygon.add_polygon_to_labels(self._layer)
+            self._collect()
         return was_drawing
 
     def cancel_polygon(self) -> bool:
@@ -181,12 +179,16 @@ class Painter(QObject):
             self.changed.emit()
 
     def _on_paint(self) -> None:
-        data = self._layer.data
-        if self._before is None or self._before.shape != data.shape:
-            return
-        if patch := Patch.between(self._before, data):
+        if not self._collect():  # outside a drag, napari tells of paint before it applies it
+            QTimer.singleShot(0, self._collect)
+
+    def _collect(self) -> bool:
+        if self._before is None or self._before.shape != self._layer.data.shape:
+            return False
+        if patch := Patch.between(self._before, self._layer.data):
             self._before[patch.window] = patch.values
             self.painted.emit(patch, self.tool != Tool.BRUSH)
+        return patch is not None
 
     # napari's own controls and keys work too.
 

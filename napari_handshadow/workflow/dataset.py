@@ -32,6 +32,12 @@ class Dataset:
     #: What the user should know about the opening.
     notices: list[str] = field(default_factory=list)
 
+    @property
+    def shared_folder(self) -> str:
+        """What all the items' paths start with, such as ``images/``; it tells none apart."""
+        shared = os.path.commonprefix([item.path for item in self.items])
+        return shared[: shared.rfind("/") + 1]
+
     def path_of(self, item: Item) -> Path:
         return self.project.root / item.path
 

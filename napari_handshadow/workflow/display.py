@@ -36,7 +36,7 @@ def for_screen(image: np.ndarray, look: Look) -> np.ndarray:
 
 def outlines(labels: np.ndarray) -> np.ndarray:
     """Labels that are lit except along the inside of each area's edge."""
-    side = 2 * (_line_width(labels) + (max(labels.shape) > 400)) + 1
+    side = 2 * _line_width(labels) + 1
     edge = cv2.morphologyEx(labels, cv2.MORPH_GRADIENT, np.ones((side, side), np.uint8))
     return cv2.copyTo(labels, edge, np.full_like(labels, LIT))
 

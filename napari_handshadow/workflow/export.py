@@ -1,10 +1,9 @@
 """Writing a dataset's labels out."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
-from posixpath import commonpath
 
 import numpy as np
 
@@ -65,7 +64,7 @@ def export(
             class_names = _class_names(project)
             entries = []
             for done, (item, name) in enumerate(
-                zip(dataset.items, _image_names(dataset.items), strict=True)
+                zip(dataset.items, _image_names(dataset), strict=True)
             ):
                 progress(done, len(dataset.items))
                 try:
@@ -125,11 +124,11 @@ def _class_names(project: Project) -> dict[int, str]:
     return {known.id: name for known, name in zip(project.classes, names, strict=True)}
 
 
-def _image_names(items: Sequence[Item]) -> list[str]:
+def _image_names(dataset: Dataset) -> list[str]:
     """Flat names that keep apart ``a/0.jpg`` and ``b/0.jpg``, or ``x.jpg`` and ``x.png``."""
-    paths = [PurePosixPath(item.path) for item in items]
-    shared = commonpath([path.parent for path in paths])
-    stems = ["__".join(path.relative_to(shared).with_suffix("").parts) for path in paths]
+    shared = dataset.shared_folder
+    paths = [PurePosixPath(item.path.removeprefix(shared)) for item in dataset.items]
+    stems = ["__".join(path.with_suffix("").parts) for path in paths]
     uses = Counter(stem.casefold() for stem in stems)
     return unique_names(
         [

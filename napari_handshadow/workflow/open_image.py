@@ -37,6 +37,7 @@ class Lanes:
 @dataclass(frozen=True)
 class View:
     look: Look = Look()  # noqa: RUF009 (frozen)
+    #: The mask as its outlines alone, without the fill.
     outline: bool = False
     regions: bool = False
 
@@ -44,8 +45,7 @@ class View:
 @dataclass(frozen=True, eq=False)
 class Mask:
     labels: np.ndarray
-    #: The labels, or their outlines.
-    shown: np.ndarray
+    outlines: np.ndarray
 
 
 class OpenImage:
@@ -118,7 +118,7 @@ class OpenImage:
             annotation = labelling.started(annotation, prepared, annotation.origin)
             self.annotation = replace(annotation, digest=photo.digest)
         if annotation.start:
-            self._advance_mask(classes, view.outline)
+            self._advance_mask(classes)
         self.regions = None
         if prepared and view.regions:
             self.regions = self._regions.get(
@@ -133,13 +133,13 @@ class OpenImage:
             stored = Annotation()  # its labels stay in the history, but cannot be shown
         return labelling.in_effect(stored, self._project.settings, self._project.labelled)
 
-    def _advance_mask(self, classes: tuple[int, ...], outline: bool) -> None:
+    def _advance_mask(self, classes: tuple[int, ...]) -> None:
         annotation, prepared = self.annotation, self.prepared
         start = (annotation.start, annotation.confidence, classes)
         mask = None
         if not annotation.has_marks:
             labels = partial(labelling.starting_labels, annotation, classes)
-            mask = self._mask.get((start, outline), partial(_mask, labels, outline))
+            mask = self._mask.get(start, partial(_mask, labels))
         if prepared:
             # Asked for before any stroke, so that the first is as quick as the rest.
             corrector = self._corrector.request(
@@ -147,10 +147,9 @@ class OpenImage:
             )
             if annotation.has_marks:
                 mask = self._mask.get(
-                    (corrector, annotation.strokes, annotation.pins, outline),
+                    (corrector, annotation.strokes, annotation.pins),
                     lambda: _mask(
                         lambda: labelling.corrected(annotation, corrector.result(), classes),
-                        outline,
                     ),
                 )
         if mask:
@@ -162,6 +161,6 @@ def _prepare(image: np.ndarray, classes: tuple[int, ...], bandwidth: float) -> P
     return labelling.prepare(image, classes, bandwidth)
 
 
-def _mask(compute: Callable[[], np.ndarray], outline: bool) -> Mask:
+def _mask(compute: Callable[[], np.ndarray]) -> Mask:
     labels = compute()
-    return Mask(labels, outlines(labels) if outline else labels)
+    return Mask(labels, outlines(labels))

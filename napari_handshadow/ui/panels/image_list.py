@@ -28,6 +28,7 @@ class _Images(QAbstractTableModel):
     def __init__(self) -> None:
         super().__init__()
         self.session: Session | None = None
+        self.shared_folder = ""
 
     def rowCount(self, parent: Any = _NO_PARENT) -> int:
         return len(self.session.items) if self.session and not parent.isValid() else 0
@@ -45,11 +46,10 @@ class _Images(QAbstractTableModel):
         problem = self.session.problems.get(item.id)
         if role == Qt.ItemDataRole.ToolTipRole:
             return plain_tip(f"{item.path}: {problem or item.status}")
-        if index.column() == 0:
-            return item.path
-        if problem:
-            return f"⚠ {problem.removeprefix('The file is ').removesuffix('.')}"
-        return _STATUS_TEXT[item.status]
+        if index.column() == 1:
+            return _STATUS_TEXT[item.status]
+        name = item.path.removeprefix(self.shared_folder)
+        return f"{name}\n⚠ {problem.removeprefix('The file is ')}" if problem else name
 
 
 class ImageList(Panel):
@@ -61,6 +61,7 @@ class ImageList(Panel):
 
         self._model = _Images()
         self._states: object = None
+        self._problem_rows: set[int] = set()
         self.table = table = QTableView()
         table.setModel(self._model)
         table.setFocusPolicy(Qt.FocusPolicy.NoFocus)
@@ -69,7 +70,7 @@ class ImageList(Panel):
         table.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         table.setShowGrid(False)
         table.setWordWrap(False)
-        line = self.fontMetrics().height() + 4
+        line = self._line = self.fontMetrics().height() + 4
         table.setMinimumHeight(3 * line)
         rows, columns = table.verticalHeader(), table.horizontalHeader()
         assert rows and columns
@@ -78,6 +79,8 @@ class ImageList(Panel):
         rows.setDefaultSectionSize(line)
         columns.hide()
         columns.setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
+        widest = max(map(self.fontMetrics().horizontalAdvance, _STATUS_TEXT.values()))
+        table.setColumnWidth(1, widest + 20)
         table.clicked.connect(self._on_click)
         self.column.addWidget(table, stretch=1)
 
@@ -86,6 +89,9 @@ class ImageList(Panel):
         if session is not model.session:
             model.beginResetModel()
             model.session, self._states = session, None
+            model.shared_folder = session.dataset.shared_folder
+            self._problem_rows = set()
+            table.clearSpans()
             model.endResetModel()
             self.progress.setToolTip(plain_tip(f"Every edit is saved in {session.project.path}"))
         if table.currentIndex().row() != session.index:
@@ -100,9 +106,20 @@ class ImageList(Panel):
         self.progress.setValue(approved + skipped)
         text = f"{approved} of {len(session.items)} approved"
         self.progress.setFormat(f"{text}, {skipped} skipped" if skipped else text)
-        widest = "⚠ damaged or cut short" if session.problems else _STATUS_TEXT[Status.APPROVED]
-        table.setColumnWidth(1, self.fontMetrics().horizontalAdvance(widest) + 16)
+        self._make_room_for_reasons(session)
         model.dataChanged.emit(model.index(0, 0), model.index(len(session.items) - 1, 1))
+
+    def _make_room_for_reasons(self, session: Session) -> None:
+        table = self.table
+        rows = {row for row, item in enumerate(session.items) if item.id in session.problems}
+        if rows == self._problem_rows:
+            return
+        table.clearSpans()
+        for row in rows | self._problem_rows:
+            table.setRowHeight(row, self._line * (1 + (row in rows)))
+        for row in rows:
+            table.setSpan(row, 0, 1, 2)
+        self._problem_rows = rows
 
     def _on_click(self, index: QModelIndex) -> None:
         self.editor.change(lambda session: session.go_to(index.row()))

@@ -17,7 +17,7 @@ class Viewing(Panel):
         peek = KeyButton(keys, "peek", "Peek", "Hold to see the bare photo.")
         peek.pressed.connect(lambda: editor.peek(True))
         peek.released.connect(lambda: editor.peek(False))
-        self._outline = self.command_button("outline", "Outline", "The mask as lines, not filled.")
+        self._outline = self.command_button("outline", "Outline", "The mask without its fill.")
         self._regions = self.command_button("regions", "Regions", "The pieces that strokes move.")
         self._outline.setCheckable(True)
         self._regions.setCheckable(True)

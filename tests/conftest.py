@@ -1,0 +1,64 @@
+"""Fixtures for every test: the user's own folders are never touched."""
+
+import os
+import tempfile
+
+import numpy as np
+import PIL.Image
+import pytest
+
+# Before napari is imported, as it reads this once.
+_home = tempfile.TemporaryDirectory(prefix="handshadow-tests-")
+os.environ["NAPARI_CONFIG"] = f"{_home.name}/napari/settings.yaml"
+
+
+@pytest.fixture(autouse=True)
+def user_data(tmp_path_factory, monkeypatch):
+    folder = tmp_path_factory.getbasetemp() / "user-data" / os.urandom(4).hex()
+    monkeypatch.setenv("HANDSHADOW_DATA", str(folder))
+    return folder
+
+
+@pytest.fixture
+def photos(tmp_path):
+    """A folder of 1.png to 4.png: a pale ground with one shadow, further right in each."""
+    folder = tmp_path / "photos"
+    folder.mkdir()
+    for number in range(1, 5):
+        image = np.full((120, 160, 3), (205, 200, 190), float)
+        image[30:80, 10 * number : 10 * number + 50] *= (0.3, 0.33, 0.4)
+        image += np.random.default_rng(number).normal(0, 2, image.shape)
+        PIL.Image.fromarray(image.clip(0, 255).astype(np.uint8)).save(folder / f"{number}.png")
+    return folder
+
+
+@pytest.fixture
+def open_session(photos):
+    """Opens `photos`, or another source, without a window."""
+    from napari_handshadow.workflow.dataset import open_dataset
+    from napari_handshadow.workflow.session import Session
+
+    sessions = []
+
+    def open_(source=photos, classes=(1, 2)):
+        sessions.append(Session(open_dataset(source, classes=classes)))
+        sessions[-1].wait()
+        return sessions[-1]
+
+    yield open_
+    for session in sessions:
+        session.close()
+
+
+@pytest.fixture
+def paint():
+    """Paints a window of the open image and, unless told not to, waits for the mask."""
+    from napari_handshadow.workflow.edits import Patch
+
+    def paint_(session, window, value, *, pin=False, wait=True):
+        shape = session.image.photo.pixels[window].shape[:2]
+        session.paint(Patch(window, np.ones(shape, bool), np.full(shape, value, "u1")), pin=pin)
+        if wait:
+            session.wait()
+
+    return paint_

@@ -1,0 +1,134 @@
+"""The main loop, with real mouse and key events."""
+
+import numpy as np
+import PIL.Image
+from numpy.testing import assert_array_equal
+from qtpy.QtCore import Qt
+from qtpy.QtGui import QKeySequence
+from qtpy.QtTest import QTest
+
+from napari_handshadow.labels import LIT, SHADOW
+
+
+def test_open_paint_approve_export(newcomer, photos, qtbot):
+    user = newcomer
+    user.editor.open(photos)
+    user.click("Shadows\n")
+    assert user.look()[55, 35] == SHADOW
+    user.drag((100, 110), (100, 140))
+    assert (user.look()[100, 111:140] == SHADOW).all()
+    user.drag((55, 20), (55, 50), Qt.RightButton)
+    on_screen = user.look()
+    assert (on_screen[55, 21:50] == LIT).all()
+    user.press("Return")
+    assert (user.session.index, user.dock.images.progress.text()) == (1, "1 of 4 approved")
+
+    user.click("Export")
+    user.click("Export now")
+    qtbot.waitUntil(lambda: "Left out 3" in user.dock.exporting.result.text(), timeout=60_000)
+    assert_array_equal(PIL.Image.open(photos.parent / "photos-export/labels/1.png"), on_screen)
+
+    user.press("Ctrl+Z")
+    assert_array_equal(user.look(), on_screen)
+    assert (user.session.index, user.session.image.item.status) == (0, "edited")
+    assert user.viewer.layers["Strokes"].data[100, 120] == SHADOW
+
+
+def test_nothing_unseen_is_approved(user):
+    user.drag((100, 110), (100, 140))
+    user.press("Return")  # before the new mask is there
+    user.look()
+    QTest.keyPress(user.canvas, Qt.Key_Q)  # while peeking at the bare photo
+    assert user.viewer.layers["Mask"].opacity == 0
+    user.press("Return")
+    assert user.session.count("approved") == 0
+    user.look()
+    user.press("Return", "Return")  # the second comes before the next image shows
+    assert user.session.count("approved") == 1
+    user.look()
+    for _ in range(3):  # a held key
+        QTest.simulateEvent(user.canvas, True, Qt.Key_Return, Qt.NoModifier, "\r", True)
+        user.look()
+    assert user.session.count("approved") == 1
+
+
+def test_keys_wait_for_the_stroke_to_end(user):
+    user.drag((100, 110), (100, 140), midway=lambda: user.press("D", "Return"))
+    assert (user.look()[100, 111:140] == SHADOW).all()
+    assert (user.session.index, user.session.image.item.status) == (0, "edited")
+
+
+def test_fully_manual_labels(user):
+    user.click("Options")
+    user.click("Start from a suggestion")
+    assert (user.look() == LIT).all()
+
+    user.press("G")
+    for corner in [(20, 90), (20, 140), (60, 140), (60, 90)]:
+        user.drag(corner)
+    user.press("Return")
+    square = user.look() == SHADOW
+    assert square[21:60, 91:140].all()
+    assert square.sum() <= 42 * 52
+    assert user.session.count("approved") == 0
+
+    user.press("0", "F")
+    user.drag((40, 100))
+    assert_array_equal(user.look(), np.where(square, 0, LIT))
+
+    user.press("2", "P")
+    user.drag((55, 20), (55, 40))  # within the real shadow, and yet it does not spread
+    assert 20 <= (user.look() == SHADOW).sum() <= 130
+
+    user.press("E", *"]]]]]]")
+    user.look()
+    user.drag((55, 20), (55, 40))
+    assert_array_equal(user.look(), np.where(square, 0, LIT))
+    user.press("C")
+    assert (user.look() == LIT).all()
+
+
+def test_the_view_changes_what_is_drawn_and_no_label(user):
+    def drawn(point):
+        user.look()
+        position = user.at(point)
+        return user.viewer.screenshot(flash=False)[position.y(), position.x(), :3].astype(int)
+
+    labels, bare = user.look(), user.session.image.photo.pixels[55, 35]
+    assert drawn((55, 35))[2] > bare[2] + 30
+    QTest.keyPress(user.canvas, Qt.Key_Q)
+    assert np.abs(drawn((55, 35)) - bare).max() < 12
+    QTest.keyRelease(user.canvas, Qt.Key_Q)
+    assert drawn((55, 35))[2] > bare[2] + 30
+    user.press("O")
+    assert np.abs(drawn((55, 35)) - bare).max() < 12
+    user.click("Light")
+    user.dock.drawers.panels["Light"].brightness.setValue(10)
+    assert np.abs(drawn((55, 35)) - 2 * bare).max() < 24
+    user.press("R")
+    assert_array_equal(user.look(), labels)
+    assert user.viewer.layers["Regions"].data.any()
+    assert not user.session.can_undo
+
+
+def test_a_class_of_ones_own(user):
+    user.click("Classes")
+    field = user.dock.drawers.panels["Classes"].new_name
+    field.setFocus()
+    QTest.keyClicks(field, "<b>a&d 2")
+    QTest.keyClick(field, Qt.Key_Return)
+    assert (user.session.index, user.session.count("approved")) == (0, 0)
+    assert user.session.project.classes[-1].name == "<b>a&d 2"
+    user.look()
+    user.press("1", "3")
+    user.drag((100, 110), (100, 140))
+    assert user.look()[100, 120] == 5
+
+
+def test_keys_can_be_rebound(user, tmp_path):
+    user.dock.keys.bind("next", QKeySequence("S"))
+    user.press("D", "S")
+    assert (user.session.index, user.session.count("skipped")) == (1, 0)
+    user.click("Next › (S)")
+    assert user.session.index == 2
+    assert "next: S" in (tmp_path / "napari-handshadow.yaml").read_text()

@@ -1,0 +1,50 @@
+import shutil
+
+from qtpy.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
+from qtpy.QtGui import QDragEnterEvent, QDropEvent
+from qtpy.QtTest import QTest
+from qtpy.QtWidgets import QApplication
+
+from napari_handshadow.ui import PLUGIN
+
+
+def test_samples_open_from_the_file_menu_in_a_copy(newcomer, user_data):
+    newcomer.viewer.open_sample(PLUGIN, "samples")
+    assert newcomer.look().max() > 1
+    assert newcomer.session.project.root == user_data / "samples"
+    assert newcomer.dock.verticalScrollBar().maximum() == 0  # it fits a small screen
+    assert newcomer.dock.horizontalScrollBar().maximum() == 0
+
+
+def test_napari_reads_a_project_with_the_editor(newcomer, open_session):
+    earlier = open_session()
+    earlier.go_to(2)
+    newcomer.viewer.open(earlier.project.path, plugin=None)
+    assert newcomer.session.image.item.path == "3.png"
+
+
+def test_a_dropped_image_opens(user, photos, tmp_path):
+    data = QMimeData()
+    data.setUrls([QUrl.fromLocalFile(str(shutil.copy(photos / "2.png", tmp_path / "x.PNG")))])
+    how = (Qt.CopyAction, data, Qt.LeftButton, Qt.NoModifier)
+    QApplication.sendEvent(user.canvas, QDragEnterEvent(QPoint(9, 9), *how))
+    QApplication.sendEvent(user.canvas, QDropEvent(QPointF(9, 9), *how))
+    user.click("Hands\n")
+    assert set(user.look().flat) <= {1, 4}
+    assert [item.path for item in user.session.items] == ["x.PNG"]
+
+
+def test_bad_files_and_folders_are_explained(newcomer, photos, qtbot):
+    user, table = newcomer, newcomer.dock.images.table
+    (photos / "3.png").write_bytes(b"")
+    user.editor.open(photos, classes=(1, 2))
+    cell = table.model().index(2, 0)
+    qtbot.waitUntil(lambda: "empty" in cell.data())
+    QTest.mouseClick(table.viewport(), Qt.LeftButton, pos=table.visualRect(cell).center())
+    user.look()
+    assert "The file is empty" in user.dock.guidance.text.text()
+    user.press("Return", "D")
+    assert user.look().shape == (120, 160)
+    user.editor.open(photos / "nowhere")
+    assert "does not exist" in user.dock.guidance.text.text()
+    assert (user.session.index, user.session.count("approved")) == (3, 0)

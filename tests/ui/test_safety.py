@@ -1,0 +1,60 @@
+"""Whatever happens to the layers, the disk or the window, the work stays."""
+
+import numpy as np
+from napari.utils.transforms import Affine
+from numpy.testing import assert_array_equal
+from qtpy.QtWidgets import QMessageBox
+
+from napari_handshadow.labels import SHADOW
+from napari_handshadow.ui.layers import Role
+
+
+def test_meddling_with_the_layers_breaks_nothing(user, qtbot):
+    user.drag((100, 110), (100, 140))
+    edited, layers = user.look(), user.viewer.layers
+
+    def rename():
+        layers["Strokes"].name = "mine"
+
+    def convert():
+        layers[-1].data = np.zeros(edited.shape, np.int32)
+
+    def shift():
+        layers[-1].affine = Affine(translate=(30, 30))
+
+    for meddle in (rename, layers.reverse, convert, shift, layers.clear):
+        meddle()
+        qtbot.wait(100)
+        assert_array_equal(user.look(), edited)
+        assert list(layers) == [user.editor.canvas.layers[role] for role in Role]
+        user.press("2")
+        user.drag((10, 110), (10, 140))
+        assert (user.look()[[10, 100], 120] == SHADOW).all()
+        layers[-1].undo()
+        assert_array_equal(user.look(), edited)
+
+
+def test_a_failed_save_is_shown_and_retried(user, tmp_path, open_session):
+    path = user.session.project.path
+    path.rename(tmp_path / "away")
+    user.drag((100, 110), (100, 140))
+    edited = user.look()
+    assert user.dock.unsaved.isVisible()
+    assert "Not saved" in user.dock.unsaved.text.text()
+    (tmp_path / "away").rename(path)
+    user.click("Try again")
+    assert not user.dock.unsaved.isVisible()
+    assert_array_equal(open_session().image.mask.labels, edited)
+
+
+def test_closing_with_unsaved_edits_rescues_them(user, user_data, open_session, monkeypatch):
+    told = []
+    monkeypatch.setattr(QMessageBox, "exec", lambda box: told.append(box.text()))
+    user.session.project.path.unlink()
+    user.drag((100, 110), (100, 140))
+    edited = user.look()
+    user.viewer.window.remove_dock_widget(user.dock)
+    (rescued,) = (user_data / "rescued").iterdir()
+    assert str(rescued) in told[0]
+    assert_array_equal(open_session(rescued).image.mask.labels, edited)
+    assert not user.viewer.layers
