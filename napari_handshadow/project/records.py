@@ -57,7 +57,7 @@ class Packed:
 
     @classmethod
     def of(cls, array: np.ndarray) -> "Packed":
-        data = imagecodecs.zstd_encode(np.ascontiguousarray(array, np.uint8), level=1)
+        data = imagecodecs.zstd_encode(np.ascontiguousarray(array, np.uint8), level=1)  # type: ignore[arg-type]
         return cls((array.shape[0], array.shape[1]), bytes(data))
 
     @property

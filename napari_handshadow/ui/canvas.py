@@ -97,10 +97,10 @@ class Canvas(QObject):
         mask = image.mask if image.picture is not None else None
         if mask is not self._mask:
             self._show_mask(mask)
-        return self._swap(Role.MASK, mask and mask.labels)
+        return self._swap(Role.MASK, mask.labels if mask else None)
 
     def _update_outline(self, _: OpenImage) -> int:
-        return self._swap(Role.OUTLINE, self._mask and self._mask.outlines)
+        return self._swap(Role.OUTLINE, self._mask.outlines if self._mask else None)
 
     def _update_marks(self, image: OpenImage) -> int:
         # Pins show only in the mask, so their paint stays until the mask has them.

@@ -1,5 +1,7 @@
 """The dock widget: the main loop in front, and the rest in drawers below it."""
 
+from collections.abc import Sequence
+
 import napari
 from qtpy.QtCore import QEvent, QSize, Qt
 from qtpy.QtWidgets import (
@@ -75,16 +77,16 @@ class EditorDock(QScrollArea):
         self._show_editor()
 
     def sizeHint(self) -> QSize:
-        return QSize(self.fontMetrics().horizontalAdvance("n" * 44), 900)
+        return QSize(self.fontMetrics().horizontalAdvance("n" * 46), 900)
 
     def minimumSizeHint(self) -> QSize:
         return QSize(self.sizeHint().width(), 200)
 
-    def event(self, event: QEvent | None) -> bool:
-        if event and event.type() == QEvent.Type.Show and self._window is None:
+    def event(self, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Show and self._window is None:
             self._attach()
         # The dock's close button sends no close event: napari just takes the widget out.
-        if event and event.type() == QEvent.Type.ParentChange and self.parent() is None:
+        if event.type() == QEvent.Type.ParentChange and self.parent() is None:
             secure_work(self.editor, None)
             self.shut_down()
         return super().event(event)
@@ -129,7 +131,7 @@ class EditorDock(QScrollArea):
                 canvas.setFocus()
 
 
-def _stacked(widgets: list, grows: QWidget | None = None, margin: int = 4) -> QWidget:
+def _stacked(widgets: Sequence[QWidget], grows: QWidget | None = None, margin: int = 4) -> QWidget:
     holder = QWidget()
     column = QVBoxLayout(holder)
     column.setContentsMargins(margin, margin, margin, margin)

@@ -41,7 +41,7 @@ class Editor(QObject):
         self.notice = ""
         self._viewer = viewer
         self._usual_turn = sys.getswitchinterval()
-        self._woken.connect(self.refresh, Qt.ConnectionType.QueuedConnection)  # type: ignore[call-arg]
+        self._woken.connect(self.refresh, Qt.ConnectionType.QueuedConnection)
         warm_up()
 
     def open(
@@ -81,7 +81,7 @@ class Editor(QObject):
             return None
         history = self.session.history
         history.save()
-        if not history.failure:
+        if not history.failure or history.is_copied:
             return None
         name = f"{self.session.project.root.name}-{strftime('%Y%m%d-%H%M%S')}{PROJECT_SUFFIX}"
         path = data_folder() / "rescued" / name
@@ -109,11 +109,11 @@ class Editor(QObject):
             return
         session, painter = self.session, self.canvas.painter
         commands: dict[str, Callable[[], object]] = {
-            "approve": lambda: painter.finish_polygon() or self._approve(),
+            "approve": self._approve,
             "skip": self._skip,
             "previous": lambda: session.go_to(session.index - 1),
             "next": lambda: session.go_to(session.index + 1),
-            "undo": lambda: painter.cancel_polygon() or session.undo(),
+            "undo": lambda: None if painter.cancel_polygon() else session.undo(),
             "redo": session.redo,
             "clear": session.clear,
             "smaller": partial(painter.resize, -1),
@@ -175,6 +175,8 @@ class Editor(QObject):
 
     def _approve(self) -> None:
         assert self.session and self.canvas
+        if self.canvas.painter.finish_polygon():
+            return
         if self.canvas.reveal_mask():
             self.notice = "Not approved: the mask was hidden. Check it, then approve."
         elif self.session.approve(self.canvas.seen):

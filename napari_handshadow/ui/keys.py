@@ -27,7 +27,7 @@ class Keys(QObject):
 
     def __init__(self) -> None:
         super().__init__()
-        self._settings = get_plugin_settings(PLUGIN).keys  # type: ignore[attr-defined]
+        self._settings = get_plugin_settings(PLUGIN).keys
         self._fields = type(self._settings).model_fields
         self._shortcuts: dict[str, QShortcut] = {}
         self._is_on = False

@@ -178,8 +178,8 @@ class Layers(QObject):
         # A full cycle, as napari compiles for seconds in order to use a direct colormap.
         colours = np.zeros((256, 4))
         for known in self._classes:
-            colours[known.id] = QColor(known.colour).getRgbF()
-        colours[IGNORE_PIN] = QColor(IGNORE_COLOUR).getRgbF()
+            colours[known.id] = _rgba(known.colour)
+        colours[IGNORE_PIN] = _rgba(IGNORE_COLOUR)
         if role == Role.MARKS:
             return CyclicLabelColormap(colors=colours)
         if role == Role.REGIONS:
@@ -201,6 +201,11 @@ def _straighten(layer: Layer) -> None:
     if not np.allclose([layer.data_to_world(corner) for corner in corners], corners):
         layer.affine = Affine(ndim=2)
         layer.rotate, layer.shear, layer.scale, layer.translate = 0, [0], (1, 1), (0, 0)
+
+
+def _rgba(name: str) -> tuple[float, ...]:
+    colour = QColor(name)
+    return colour.redF(), colour.greenF(), colour.blueF(), 1.0
 
 
 def _set_visible(layer: Layer, visible: bool) -> None:

@@ -13,6 +13,7 @@ from ..workflow.edits import Patch
 from .layers import Layers, Role
 
 LARGEST_BRUSH = 1000
+_HELP = "The right button paints lit. Scroll to zoom; hold Space and drag to pan."
 
 
 class Tool(StrEnum):
@@ -138,6 +139,7 @@ class Painter(QObject):
                 fill=lambda *_, **__: None,
             )
             layer.mouse_drag_callbacks.insert(0, self._on_drag)
+            layer.help = _HELP
             layer.events.paint.connect(self._on_paint)
             layer.events.mode.connect(self._on_mode)
             layer.events.selected_label.connect(self._on_label)
@@ -195,6 +197,7 @@ class Painter(QObject):
     def _on_mode(self) -> None:
         layer = self._layer
         layer._overlays["brush_stroke"].enabled = False  # the right button paints lit instead
+        layer.help = _HELP  # napari's own names keys that the editor has taken
         tools = [tool for tool, mode in _MODES.items() if mode == layer.mode]
         if tools and self.tool not in tools:
             self._take(tools[0])

@@ -1,6 +1,7 @@
 """From a path that the user names to a project and its list of images."""
 
 import os
+import posixpath
 from collections.abc import Collection
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -35,8 +36,8 @@ class Dataset:
     @property
     def shared_folder(self) -> str:
         """What all the items' paths start with, such as ``images/``; it tells none apart."""
-        shared = os.path.commonprefix([item.path for item in self.items])
-        return shared[: shared.rfind("/") + 1]
+        shared = posixpath.commonpath([posixpath.dirname(item.path) for item in self.items])
+        return f"{shared}/" if shared else ""
 
     def path_of(self, item: Item) -> Path:
         return self.project.root / item.path

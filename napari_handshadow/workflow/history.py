@@ -19,6 +19,8 @@ class History:
         self._touched: set[int] = set()
         #: Why edits are unsaved, or None when none is.
         self.failure: ProjectError | None = None
+        #: Whether a copy of the project holds all the unsaved edits.
+        self.is_copied = False
 
     def head(self, item: int) -> Revision | None:
         if item in self._unsaved:
@@ -62,6 +64,7 @@ class History:
         with self._project.copy_to(path) as copy:
             for revisions in self._rebased_on(copy).values():
                 copy.revisions.append(revisions)
+        self.is_copied = True
 
     def compact(self) -> None:
         if self._touched and not self.failure:
@@ -79,6 +82,7 @@ class History:
     def _add(self, revision: Revision) -> Revision:
         self._unsaved.setdefault(revision.item, []).append(revision)
         self._touched.add(revision.item)
+        self.is_copied = False
         return revision
 
     def _find(self, item: int, uuid: str | None) -> Revision | None:

@@ -5,6 +5,7 @@ The other process fills numba's cache on disk, from which this one then loads.
 """
 
 import hashlib
+import os
 import subprocess
 import sys
 import threading
@@ -16,7 +17,6 @@ from pathlib import Path
 from ..project import data_folder
 
 _PACKAGE = Path(__file__).resolve().parents[1]
-_ENGINE = ("cut", "regions", "segment", "suggesters")
 
 
 class WarmUp:
@@ -66,6 +66,7 @@ def warm_up() -> WarmUp:
 
 
 def _engine_version() -> str:
-    files = sorted(path for folder in _ENGINE for path in (_PACKAGE / folder).rglob("*.py"))
-    facts = [sys.version, version("numba"), *((path, path.stat().st_mtime) for path in files)]
+    """Changes whenever numba would find its cache out of date."""
+    files = [(path, path.stat().st_mtime) for path in sorted(_PACKAGE.rglob("*.py"))]
+    facts = [sys.version, version("numba"), os.environ.get("NUMBA_CACHE_DIR"), files]
     return hashlib.sha256(ascii(facts).encode()).hexdigest()[:16]

@@ -54,7 +54,7 @@ class Watch:
     def until_drawn(self, action):
         start = time.perf_counter()
         action()
-        self.wait(lambda: self._is_drawn() or self._redraw_if_unchanged())
+        self.wait(self._is_drawn)
         return 1000 * (time.perf_counter() - start)
 
     def stroke(self, start, key):
@@ -71,12 +71,11 @@ class Watch:
         image = self.editor.session.image
         if image.problem:
             raise SystemExit(image.problem)
-        return not image.busy and self._drawn is image.mask
-
-    def _redraw_if_unchanged(self):
-        # A stroke that changes no label causes no frame by itself.
-        if self.editor.canvas.seen is self.editor.session.image.mask is not None:
-            self.canvas.update()
+        if image.busy or not self.editor.canvas.layers.holds(Role.MASK, image.mask.labels):
+            return False
+        if self._drawn is not image.mask:
+            self.canvas.update()  # a stroke that changes no label causes no frame by itself
+        return self._drawn is image.mask
 
     def _on_frame(self):
         mask = self.editor.session and self.editor.session.image.mask

@@ -5,6 +5,7 @@ from concurrent.futures import CancelledError, Future
 from functools import partial
 from pathlib import Path
 
+from magicgui.types import FileDialogMode
 from magicgui.widgets import CheckBox, ComboBox, Container, FileEdit
 from qtpy.QtCore import Qt, Signal
 from qtpy.QtWidgets import QProgressBar
@@ -27,7 +28,9 @@ class Exporting(Panel):
 
     def __init__(self, editor: Editor, keys: Keys) -> None:
         super().__init__(editor, keys)
-        self.folder = FileEdit(mode="d", label="To", tooltip="A new or empty folder.")
+        self.folder = FileEdit(
+            mode=FileDialogMode.EXISTING_DIRECTORY, label="To", tooltip="A new or empty folder."
+        )
         self.folder.choose_btn.text = "…"
         self.format = ComboBox(choices=list(WRITERS), label="Format")
         self.unapproved = CheckBox(text="Also images that are not approved")
@@ -35,6 +38,7 @@ class Exporting(Panel):
         self._form.margins = (0, 0, 0, 0)
         for widget in (self.format, self.unapproved, self.folder.choose_btn):
             widget.native.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.folder.line_edit.min_width = 80
         self.start = button("Export now", self._start)
         self._stop = threading.Event()
         self._cancel = button("Cancel", self._stop.set)
@@ -49,7 +53,7 @@ class Exporting(Panel):
         self._lane = Lane(self._ended.emit)
         self._job: Future[Summary] | None = None
         self._progressed.connect(self._on_progress)
-        self._ended.connect(self._on_end, Qt.ConnectionType.QueuedConnection)  # type: ignore[call-arg]
+        self._ended.connect(self._on_end, Qt.ConnectionType.QueuedConnection)
         self._show_running(False)
 
     def show_session(self, session: Session) -> None:

@@ -3,7 +3,7 @@
 from typing import Any
 
 from qtpy.QtCore import QAbstractTableModel, QModelIndex, Qt
-from qtpy.QtWidgets import QAbstractItemView, QHeaderView, QProgressBar, QTableView
+from qtpy.QtWidgets import QAbstractItemView, QHeaderView, QProgressBar, QSizePolicy, QTableView
 
 from ...project import Status
 from ...workflow.session import Session
@@ -72,6 +72,7 @@ class ImageList(Panel):
         table.setWordWrap(False)
         line = self._line = self.fontMetrics().height() + 4
         table.setMinimumHeight(3 * line)
+        table.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         rows, columns = table.verticalHeader(), table.horizontalHeader()
         assert rows and columns
         rows.hide()

@@ -60,7 +60,7 @@ class Painting(Panel):
     def _make_class_buttons(self) -> None:
         while self._class_buttons:
             old = self._class_buttons.popitem()[1]
-            old.setParent(None)  # type: ignore[call-overload]
+            old.setParent(None)
             old.deleteLater()
         labelled = [known for known in self._classes if known.labelled]
         for number, known in enumerate(labelled, 1):

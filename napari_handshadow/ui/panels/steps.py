@@ -4,7 +4,7 @@ from ...project import Origin
 from ...workflow.session import Session
 from ..editor import Editor
 from ..keys import Keys
-from .parts import Panel
+from .parts import KeyButton, Panel
 
 _ROWS = (
     {"approve": ("Approve", "Keeps the mask that you see, and goes to the next image to label.")},
@@ -24,7 +24,7 @@ _ROWS = (
 class Steps(Panel):
     def __init__(self, editor: Editor, keys: Keys) -> None:
         super().__init__(editor, keys)
-        self._buttons = {}
+        self._buttons: dict[str, KeyButton] = {}
         for row in _ROWS:
             made = {command: self.command_button(command, *text) for command, text in row.items()}
             self.add_row(*made.values())
