@@ -58,6 +58,7 @@ class Canvas(QObject):
             return
         sent = 0
         for step in (
+            self._make_way,
             self._update_photo,
             self._update_mask,
             self._update_outline,
@@ -65,7 +66,7 @@ class Canvas(QObject):
             self._update_regions,
         ):
             sent += step(image)
-            if sent > _BYTES_PER_FRAME:
+            if sent >= _BYTES_PER_FRAME:
                 self._next_frame.start()
                 return
 
@@ -82,14 +83,18 @@ class Canvas(QObject):
         self.painter.stop()
         self.layers.remove()
 
+    def _make_way(self, image: OpenImage) -> int:
+        """A large photo needs a frame to itself, so the old masks leave in the one before."""
+        if image is self._image or image.picture is None or image.picture.nbytes < _BYTES_PER_FRAME:
+            return 0
+        emptied = sum(self._swap(role, None) for role in list(Role)[1:])
+        self._stop_painting()
+        return _BYTES_PER_FRAME if emptied else 0
+
     def _update_photo(self, image: OpenImage) -> int:
         sent = self._swap(Role.PHOTO, image.picture)
         if image is not self._image:
             self._image = image
-            if sent > _BYTES_PER_FRAME // 3:  # the other layers may follow in later frames
-                for role in list(Role)[1:]:
-                    self._swap(role, None)
-                self._stop_painting()
             self.layers.fit()
         return sent
 

@@ -69,6 +69,7 @@ class EditorDock(QScrollArea):
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
 
         self._window: QMainWindow | None = None
+        self._window_events: WindowEvents | None = None
         self._is_shut = False
         editor.changed.connect(self._show_editor)
         keys.pressed.connect(editor.do)
@@ -83,7 +84,7 @@ class EditorDock(QScrollArea):
         return QSize(self.sizeHint().width(), 200)
 
     def event(self, event: QEvent) -> bool:
-        if event.type() == QEvent.Type.Show and self._window is None:
+        if event.type() == QEvent.Type.Show and not self._window_events:
             self._attach()
         # The dock's close button sends no close event: napari just takes the widget out.
         if event.type() == QEvent.Type.ParentChange and self.parent() is None:
@@ -98,6 +99,8 @@ class EditorDock(QScrollArea):
             self.exporting.shut_down()
             self.editor.close()
             self._window = None
+            if self._window_events:
+                self._window_events.detach()
 
     def _attach(self) -> None:
         window = self.parent()
@@ -106,7 +109,8 @@ class EditorDock(QScrollArea):
         if isinstance(window, QMainWindow):
             self._window = window
             self.keys.attach(window)
-            WindowEvents(self.editor, window, self).closed.connect(self.shut_down)
+            self._window_events = WindowEvents(self.editor, window, self)
+            self._window_events.closed.connect(self.shut_down)
 
     def _show_editor(self) -> None:
         if self._is_shut:

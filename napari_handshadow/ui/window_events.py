@@ -19,7 +19,7 @@ class WindowEvents(QObject):
     def __init__(self, editor: Editor, window: QMainWindow, dock: QWidget) -> None:
         super().__init__(dock)
         self._editor = editor
-        self._window = window
+        self._window: QMainWindow | None = window
         self._is_closing = False
         dock.setAcceptDrops(True)
         centre = window.centralWidget()
@@ -27,8 +27,12 @@ class WindowEvents(QObject):
         for widget in (window, dock, *takers):
             widget.installEventFilter(self)
 
+    def detach(self) -> None:
+        """Leave drops to napari again."""
+        self._window = None
+
     def eventFilter(self, watched: QObject | None, event: QEvent | None) -> bool:
-        if event is None:
+        if event is None or self._window is None:
             return False
         kind = event.type()
         if kind in _DRAGGING and isinstance(event, QDropEvent):

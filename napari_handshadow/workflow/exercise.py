@@ -16,8 +16,9 @@ class _Reporter(event.Listener):
 
 
 def exercise() -> None:
-    for side, channels in ((96, 3), (96, 1), (1600, 3)):
-        image = np.full((side, side, channels), (210, 150, 120)[:channels], np.uint8).squeeze()
+    # Large photos are refined on their own pixels, so each common type has its own code.
+    for side, channels, kind in ((96, 1, "u1"), (1200, 3, "u1"), (1200, 3, "u2"), (1200, 1, "f4")):
+        image = np.full((side, side, channels), (210, 150, 120)[:channels], kind).squeeze()
         image[side // 4 : side // 2, side // 4 :] //= 3
         strokes = np.zeros((side, side), np.uint8)
         strokes[side // 3, side // 3 : side // 2] = LIT

@@ -8,6 +8,7 @@ from qtpy.QtGui import QKeySequence
 from qtpy.QtTest import QTest
 
 from napari_handshadow.labels import LIT, SHADOW
+from napari_handshadow.ui import canvas
 
 
 def test_open_paint_approve_export(newcomer, photos, qtbot):
@@ -132,3 +133,16 @@ def test_keys_can_be_rebound(user, tmp_path):
     user.click("Next › (S)")
     assert user.session.index == 2
     assert "next: S" in (tmp_path / "napari-handshadow.yaml").read_text()
+
+
+def test_large_photos_reach_the_screen_over_several_frames(user, qtbot, monkeypatch):
+    monkeypatch.setattr(canvas, "_BYTES_PER_FRAME", 10)
+    user.drag((100, 110), (100, 140))
+    edited, layers = user.look(), user.viewer.layers
+    user.press("D")
+    qtbot.waitUntil(lambda: layers["Photo"].data is user.session.image.picture)
+    assert not layers["Strokes"].data.any()
+    assert (user.look()[100, 111:140] == LIT).all()
+    user.press("A")
+    assert_array_equal(user.look(), edited)
+    qtbot.waitUntil(lambda: layers["Strokes"].data.any() and layers["Strokes"].mode == "paint")

@@ -1,4 +1,5 @@
 import shutil
+import threading
 
 from qtpy.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
 from qtpy.QtGui import QDragEnterEvent, QDropEvent
@@ -6,6 +7,7 @@ from qtpy.QtTest import QTest
 from qtpy.QtWidgets import QApplication
 
 from napari_handshadow.ui import PLUGIN
+from napari_handshadow.workflow.warm_up import warm_up
 
 
 def test_samples_open_from_the_file_menu_in_a_copy(newcomer, user_data):
@@ -48,3 +50,17 @@ def test_bad_files_and_folders_are_explained(newcomer, photos, qtbot):
     user.editor.open(photos / "nowhere")
     assert "does not exist" in user.dock.guidance.text.text()
     assert (user.session.index, user.session.count("approved")) == (3, 0)
+
+
+def test_the_first_run_shows_its_compiling_and_answers_keys(newcomer, photos, qtbot, monkeypatch):
+    compiling, guidance = warm_up(), newcomer.dock.guidance
+    qtbot.waitUntil(lambda: not compiling.is_running, timeout=300_000)
+    monkeypatch.setattr(compiling, "_finished", finished := threading.Event())
+    newcomer.editor.open(photos, classes=(1, 2))
+    monkeypatch.setattr(compiling, "compiled", 7)
+    qtbot.waitUntil(lambda: "7 functions" in guidance.text.text())
+    newcomer.press("Return", "D")
+    finished.set()
+    assert newcomer.look()[55, 45] == 2
+    assert (newcomer.session.index, newcomer.session.count("approved")) == (1, 0)
+    assert not guidance.compiling.isVisible()
