@@ -6,7 +6,9 @@ from typing import Any
 _HOMES = {
     "Segmenter": "segment",
     "Suggestion": "segment",
+    "learn": "suggesters.learned",
     "minimize": "cut",
+    "remove_shadow": "matte",
     "suggest": "segment",
 }
 

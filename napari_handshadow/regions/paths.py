@@ -7,7 +7,8 @@ import numpy as np
 from napari_handshadow.compiled import compiled
 from napari_handshadow.regions.graph import RegionGraph, numbered_roots, root_of
 
-UNREACHED = 1e3
+#: The search stops at this distance.
+UNREACHED = 4.0
 
 
 @compiled
@@ -18,19 +19,21 @@ def _dijkstra(
     lengths: np.ndarray,
     sources: np.ndarray,
 ) -> tuple[np.ndarray, np.ndarray]:
-    distance = np.where(sources, 0.0, UNREACHED)
+    distance = np.where(sources, np.float32(0), np.float32(UNREACHED))
     origin = np.arange(len(sources))
-    queue = [(0.0, node) for node in np.flatnonzero(sources)]
+    # Positive floats sort like their bits, so one integer holds a distance and its region.
+    bits = distance.view(np.int32)
+    queue = [np.int64(node) for node in np.flatnonzero(sources)]
     while queue:
-        reached, node = heapq.heappop(queue)
-        if reached > distance[node]:
+        reached, node = divmod(heapq.heappop(queue), 1 << 32)
+        if reached > bits[node]:
             continue
         for entry in range(starts[node], starts[node + 1]):
-            other, further = np.int64(neighbours[entry]), reached + lengths[edge_of[entry]]
+            other, further = neighbours[entry], distance[node] + lengths[edge_of[entry]]
             if further < distance[other]:
                 distance[other], origin[other] = further, origin[node]
-                heapq.heappush(queue, (further, other))
-    return distance.astype(np.float32), origin
+                heapq.heappush(queue, (np.int64(bits[other]) << 32) + other)
+    return distance, origin
 
 
 def geodesic(

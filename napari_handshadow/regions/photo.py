@@ -5,6 +5,7 @@ from functools import cached_property
 import cv2
 import numpy as np
 
+from napari_handshadow.regions.checks import checked_image
 from napari_handshadow.regions.tones import log_opponents, white_level
 
 WORKING_PIXELS = 320_000
@@ -35,29 +36,11 @@ def resized_labels(labels: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
     return cv2.resize(labels, (shape[1], shape[0]), interpolation=cv2.INTER_NEAREST_EXACT)
 
 
-def _checked(image: np.ndarray) -> np.ndarray:
-    """The pixels as (H, W, 1 or 3), finite and not negative, in a type that OpenCV resizes."""
-    image = np.asarray(image)
-    if image.dtype.kind not in "buif":
-        raise ValueError(f"an image must hold numbers, not {image.dtype}")
-    if not image.size or not (image.ndim == 2 or (image.ndim == 3 and image.shape[2] in (1, 3))):
-        raise ValueError(f"an image must have shape (H, W) or (H, W, 3), not {image.shape}")
-    if image.dtype not in (np.uint8, np.uint16):
-        image = image.astype(np.float32)
-        finite = np.isfinite(image)
-        lowest = image.min(initial=0, where=finite)
-        np.nan_to_num(image, False, lowest, image.max(initial=0, where=finite), lowest)
-        if -lowest > image.max() / 4:  # signed data, rather than noise around black
-            image -= lowest
-        np.maximum(image, 0, out=image)
-    return np.ascontiguousarray(np.atleast_3d(image))
-
-
 class Photo:
     """``full`` is the image as given; ``rgb`` is float from 0 to 1 at working size."""
 
     def __init__(self, image: np.ndarray) -> None:
-        self.full = _checked(image)
+        self.full = checked_image(image)
         self.full_shape: tuple[int, int] = self.full.shape[:2]
         pixels = min(WORKING_PIXELS, self.full_shape[0] * self.full_shape[1])
         self.shape = scaled_shape(self.full_shape, pixels)

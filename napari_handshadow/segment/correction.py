@@ -2,6 +2,7 @@
 
 from functools import cached_property
 
+import cv2
 import numpy as np
 from scipy.special import softmax
 
@@ -66,7 +67,7 @@ class Correction:
 
     def features(self, kind: int, shares: dict[int, np.ndarray], task: str) -> np.ndarray:
         darker = _darker(kind, self._suggested | set(shares)) if task == "shadow" else 0
-        others = np.sum(list(shares.values()), axis=0) - shares[kind]
+        others = sum((shares[other] for other in shares if other != kind), 0 * shares[kind])
         return self.evidence.features(kind, shares[kind], others, darker)
 
     def touching(self, changed: np.ndarray, seeds: np.ndarray) -> np.ndarray:
@@ -97,17 +98,19 @@ class Correction:
         costs[kept] = 0
         choice = cut_regions(graph, costs)
         by_region = np.where(self.region_labels == IGNORE, IGNORE, kinds[choice])
-        labels = by_region[graph.index]
+        labels = by_region.astype(np.uint8).take(graph.index)
 
         disputed = by_region != self.region_labels
         painted_over = np.any([(shares[kind] > 0) & (by_region != kind) for kind in shares], axis=0)
         free = on_boundary(graph, by_region, disputed) | painted_over
-        pixels = np.flatnonzero((free & (by_region != IGNORE))[graph.index])
+        pixels = np.flatnonzero((free & (by_region != IGNORE)).take(graph.index))
         chances = (np.eye(len(kinds))[choice] + softmax(-costs, axis=1)) / 2
         pixel_costs = colour_costs(graph, self.colour, chances, pixels)
         allowed = kept | np.isin(kinds, opposed)
         paint = strokes.ravel()[pixels, None]
         allowed = np.where(paint, paint == kinds, allowed[graph.index.ravel()[pixels]])
         pixel_costs[~allowed] = FORBIDDEN
-        labels.flat[pixels] = kinds[cut_pixels(self.colour, column[labels], pixels, pixel_costs)]
+        labels.flat[pixels] = kinds[
+            cut_pixels(self.colour, cv2.LUT(labels, column), pixels, pixel_costs)
+        ]
         return labels

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from napari_handshadow.labels import HAND, LAST_CLASS, LIT, SHADOW
+from napari_handshadow.regions.checks import checked_ids
 from napari_handshadow.regions.photo import WORKING_PIXELS, resized_labels, scaled_shape
 
 #: Confidence is stored as the log-odds against the runner-up, in steps of this size.
@@ -13,18 +14,6 @@ CONFIDENCE_STEP = 1 / 32
 
 def as_confidence(log_odds: np.ndarray) -> np.ndarray:
     return np.clip(log_odds / CONFIDENCE_STEP, 0, 255).astype(np.uint8)
-
-
-def checked_ids(ids: np.ndarray, shape: tuple[int, ...], name: str, last: int) -> np.ndarray:
-    """An array of class ids from outside, as contiguous uint8."""
-    ids = np.asarray(ids)
-    if ids.shape != shape:
-        raise ValueError(f"{name} must have the image's shape {shape}, not {ids.shape}")
-    if ids.dtype.kind not in "ui":
-        raise ValueError(f"{name} must hold whole class ids (1 lit, 2 shadow…), not {ids.dtype}")
-    if ids.max() > last or (ids.dtype.kind == "i" and ids.min() < 0):
-        raise ValueError(f"{name} must hold class ids up to {last}, not {ids.min()} to {ids.max()}")
-    return np.ascontiguousarray(ids, np.uint8)
 
 
 @dataclass(frozen=True, eq=False)

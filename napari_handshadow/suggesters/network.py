@@ -45,10 +45,15 @@ def run_network(name: str, photo: Photo, side: int, mirrored: bool = False) -> l
         return [np.moveaxis(output[0], 0, -1)[:, columns].copy() for output in outputs]
 
 
-def network(scene: Scene) -> Scores:
-    side = SIDES[scene.task]
+def network_view(scene: Scene) -> tuple[Scores, np.ndarray]:
+    """Scores averaged over several sizes, every other one mirrored, and the first's features."""
     views = [
-        run_network(scene.task, scene.photo, side[i], bool(i % 2))[0] for i in range(len(side))
+        run_network(scene.task, scene.photo, side, mirrored=index % 2 == 1)
+        for index, side in enumerate(SIDES[scene.task])
     ]
-    logits = np.mean([resized(view, views[0].shape) for view in views], axis=0)
-    return Scores(CLASSES[scene.task], logits + np.array(BIAS[scene.task], np.float32))
+    logits = np.mean([resized(scores, views[0][0].shape) for scores, _ in views], axis=0)
+    return Scores(CLASSES[scene.task], logits + np.array(BIAS[scene.task], np.float32)), views[0][1]
+
+
+def network(scene: Scene) -> Scores:
+    return network_view(scene)[0]
