@@ -4,11 +4,12 @@ import numpy as np
 import PIL.Image
 from numpy.testing import assert_array_equal
 from qtpy.QtCore import Qt
-from qtpy.QtGui import QKeySequence
 from qtpy.QtTest import QTest
+from qtpy.QtWidgets import QApplication
 
 from napari_handshadow.labels import LIT, SHADOW
 from napari_handshadow.ui import canvas
+from napari_handshadow.ui.panels.options import KeysDialog
 
 
 def test_open_paint_approve_export(newcomer, photos, qtbot):
@@ -126,8 +127,15 @@ def test_a_class_of_ones_own(user):
     assert user.look()[100, 120] == 5
 
 
-def test_keys_can_be_rebound(user, tmp_path):
-    user.dock.keys.bind("next", QKeySequence("S"))
+def test_keys_can_be_rebound(user, qtbot, tmp_path):
+    user.click("Options")
+    user.click("Change the keys")
+    dialog = user.dock.findChild(KeysDialog)
+    QTest.keyClick(dialog.fields["next"], Qt.Key_S)
+    qtbot.waitUntil(lambda: dialog.fields["skip"].keySequence().isEmpty())
+    dialog.reject()
+    user.dock.window().activateWindow()
+    qtbot.waitUntil(lambda: QApplication.activeWindow() is user.dock.window())
     user.press("D", "S")
     assert (user.session.index, user.session.count("skipped")) == (1, 0)
     user.click("Next › (S)")
