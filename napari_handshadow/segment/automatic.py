@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.special import log_softmax, softmax
 
-from napari_handshadow.labels import LIT, PENUMBRA, SHADOW
+from napari_handshadow.labels import PENUMBRA, folding_table
 from napari_handshadow.regions.photo import resized
 from napari_handshadow.segment.cuts import colour_costs, cut_pixels, cut_regions, on_boundary
 from napari_handshadow.segment.full_size import enlarge_into
@@ -13,14 +13,6 @@ from napari_handshadow.suggesters.scores import Scene, Scores
 
 #: How much the scores count against colour when the boundary's pixels are decided.
 SCORE_WEIGHT = 0.3
-
-
-def folded(labels: np.ndarray, classes: tuple[int, ...]) -> np.ndarray:
-    """Penumbra that is not being labelled is shadow, and any other such class is lit."""
-    table = np.full(256, LIT, np.uint8)
-    table[PENUMBRA] = SHADOW if SHADOW in classes else LIT
-    table[list(classes)] = classes
-    return table[labels]
 
 
 def cut_scores(scene: Scene, scores: Scores) -> tuple[np.ndarray, np.ndarray]:
@@ -53,5 +45,5 @@ def automatic_suggestion(
     else:
         small, confidence = found, as_confidence(np.ones((1, 1)))
     labels = np.empty(photo.full_shape, np.uint8)
-    enlarge_into(labels, photo, folded(small, classes), np.ones(photo.shape, bool))
+    enlarge_into(labels, photo, np.frombuffer(folding_table(classes), np.uint8).take(small), np.ones(photo.shape, bool))
     return Suggestion(labels, confidence)

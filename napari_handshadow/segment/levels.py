@@ -8,6 +8,7 @@ import numpy as np
 from napari_handshadow.labels import IGNORE, PENUMBRA, SHADOW
 from napari_handshadow.regions.photo import resized_labels
 from napari_handshadow.segment.correction import Correction
+from napari_handshadow.segment.snapping import snapped
 from napari_handshadow.segment.suggestion import CONFIDENCE_STEP, Suggestion
 from napari_handshadow.suggesters.penumbra import split_penumbra
 from napari_handshadow.suggesters.scores import Scene
@@ -43,6 +44,9 @@ class TwoLevels:
             whole = split_penumbra(self._scene.photo.grey, whole)
             moved |= whole != self._first_split
         return np.where(moved, whole, self.labels)
+
+    def snapped(self) -> np.ndarray:
+        return self._with_penumbra(snapped(self._scene, self._classes.labels))
 
     def corrected(self, strokes: np.ndarray) -> np.ndarray:
         scene = self._scene

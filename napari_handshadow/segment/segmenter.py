@@ -106,16 +106,24 @@ class Segmenter:
         outlines[:, 1:] |= index[:, 1:] != index[:, :-1]
         return outlines
 
+    def _at_full_size(self, small: np.ndarray) -> np.ndarray:
+        labels = self.suggestion.labels.copy()
+        enlarge_into(labels, self._scene.photo, small, small != self._levels.labels)
+        return labels
+
+    def snapped(self) -> np.ndarray:
+        """(H, W) uint8: the suggestion with its outline moved to the photo's edges nearby."""
+        return self._at_full_size(self._levels.snapped())
+
     def segment(self, strokes: np.ndarray, pins: np.ndarray | None = None) -> np.ndarray:
         """(H, W) uint8 labels for these strokes and pins. Earlier calls make no difference.
 
         Strokes spread, and their own pixels keep their class. Pins set their own pixels, last,
         and spread nowhere; a pin of 255 sets "ignore". In both, 0 is unpainted.
         """
-        photo, labels = self._scene.photo, self.suggestion.labels.copy()
+        photo = self._scene.photo
         strokes = checked_ids(strokes, photo.full_shape, "strokes", LAST_CLASS)
-        small = self._levels.corrected(reduced_strokes(strokes, photo.shape))
-        enlarge_into(labels, photo, small, small != self._levels.labels)
+        labels = self._at_full_size(self._levels.corrected(reduced_strokes(strokes, photo.shape)))
         paint_over(labels, strokes)
         if pins is not None:
             paint_over(labels, checked_ids(pins, photo.full_shape, "pins", IGNORE_PIN))
