@@ -15,9 +15,11 @@ from napari_handshadow.cut.problem import Problem
 #: What one label's step along a typical edge costs, in the messages' integers.
 STEP = 16
 #: A label is implausible when it costs this many such steps more than the node's best.
-PLAUSIBLE = 6
+PLAUSIBLE = 5
 #: Under a truncated distance whole patches gain by a jump that each of their nodes doubts.
 PLAUSIBLE_IF_TRUNCATED = 18
+#: More so where offsets hold a patch in shape.
+PLAUSIBLE_WITH_OFFSETS = 200
 #: Costs and messages saturate here, so that a sum of three fits 16 bits.
 CEILING = 10_000
 #: A node's costs are shared between the paths that cross it, which stiffens each path.
@@ -39,7 +41,8 @@ def guess(problem: Problem) -> Guess:
     typical = weights.mean()
     pulls *= STIFFNESS * STEP / typical
     scale, truncation = np.float32(min(STEP / (typical * slope), 1e30)), table.max() / slope
-    tolerance = STEP * (PLAUSIBLE if truncation > count - 2 else PLAUSIBLE_IF_TRUNCATED)
+    steps = PLAUSIBLE if truncation > count - 2 else PLAUSIBLE_IF_TRUNCATED
+    tolerance = STEP * (PLAUSIBLE_WITH_OFFSETS if margin else steps)
     graph = first, neighbours, shifts, pulls
     return Guess(*_pass_messages(costs, scale, *graph, truncation, tolerance))
 

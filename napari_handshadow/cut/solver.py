@@ -111,7 +111,7 @@ def _offers(count: int, with_offsets: bool) -> Iterator[np.ndarray]:
         yield members[np.abs(every[:, None] - members).argmin(axis=1)].astype(np.int32)
     if with_offsets:
         # Offsets hold a patch in shape, so it can only move if all its nodes shift alike.
-        yield from (every + 1, every - 1) * 2
+        yield from (every + 1, every - 1)
 
 
 def _descend_hierarchy(problem: Problem, given: np.ndarray | None) -> np.ndarray:

@@ -13,7 +13,7 @@ from napari_handshadow.matte.shade import Shade
 #: A matte that changes by this much within three cells is too steep for them.
 STEEP = 0.25
 #: How many cells each way the matte is averaged along an edge.
-ALONG = 3
+ALONG = 5
 
 
 def octaves(colours: np.ndarray, shade: Shade) -> list[np.ndarray]:
@@ -27,6 +27,8 @@ def octaves(colours: np.ndarray, shade: Shade) -> list[np.ndarray]:
     for octave in range(1, count + 1):
         smaller = np.rint(shape * ratio ** (octave / count)).astype(int)
         pyramid.append(shrink(pyramid[-1], tuple(smaller)))
+    # The cells' levels were fitted to the logs of their means, not the means of their logs.
+    pyramid[-1] = shade.logs.mean(axis=2) if count else pyramid[-1]
     return pyramid[::-1]
 
 
@@ -36,8 +38,11 @@ def on_pixels(levels: np.ndarray, shade: Shade, pyramid: list[np.ndarray]) -> np
     Where the matte is too steep for its cells, the photo's finer detail places the edge, an
     octave at a time. Everywhere else that detail is texture, and stays out of the matte.
     """
-    # Moving by less than a level removes the bands between levels and leaves real edges.
-    unbanded = levels + np.clip(blur(levels, 1) - levels, -1, 1)
+    # Blurring twice to put back what one blur takes from a curve removes the bands between
+    # levels and no more. Past a level's difference it is a real edge, which stays.
+    blurred = blur(levels, 1.3)
+    change = 2 * blurred - blur(blurred, 1.3) - levels
+    unbanded = np.maximum(levels + change * np.clip(2 - np.abs(change), 0, 1), 0)
     cover = unbanded * (cv2.dilate(levels, SQUARE) > 0) / np.float32(FULL)
     depth = np.maximum(shade.depths.mean(axis=2), 0.05)
     leeway = 3 * shade.roughness / depth

@@ -8,7 +8,7 @@ from napari_handshadow.cut import Method, minimize
 from napari_handshadow.matte.grid import Grid
 from napari_handshadow.matte.likelihood import FULL, GAPS, Cells, unlikelihood
 from napari_handshadow.matte.outline import Outline
-from napari_handshadow.matte.shade import Shade
+from napari_handshadow.matte.shade import Shade, tinted
 
 HEAVIEST = 100
 #: In nominal pixels: the band of lit surface that is sampled, and how near a sample counts most.
@@ -40,7 +40,7 @@ class Weights:
 class Terms:
     """The energy at default weights. Its nodes are cells, and its edges join side neighbours."""
 
-    #: By node: its cell, with its shadow as the group, and the depth of a full shadow there.
+    #: By node: its cell, with its shadow as the group, and each channel's depth per unit of cover.
     cells: Cells
     depths: np.ndarray
     #: By node: the cost of each level, the level that the outline suggests, and how firmly.
@@ -80,15 +80,16 @@ class Terms:
     def part(self, kept: np.ndarray) -> "Terms":
         """The energy of some nodes alone."""
         inner = kept[self.edges].all(axis=1)
-        by_node = self.depths, self.likelihood, self.expected, self.firmness, self.anchors
         return Terms(
             Cells(*(values[kept] for values in self.cells)),
-            *(values[kept] for values in by_node),
-            *(
-                (np.cumsum(kept) - 1)[self.edges[inner]],
-                self.offsets[inner],
-                self.smoothness[inner],
-            ),
+            self.depths[kept],
+            self.likelihood[kept],
+            self.expected[kept],
+            self.firmness[kept],
+            self.anchors[kept],
+            (np.cumsum(kept) - 1)[self.edges[inner]],
+            self.offsets[inner],
+            self.smoothness[inner],
         )
 
 
@@ -99,6 +100,8 @@ def terms_of(grid: Grid, outline: Outline, shade: Shade, nodes: np.ndarray) -> T
     band = (outline.beyond > 1) & (outline.beyond < 1 + max(LIT_BAND * grid.unit, 3))
     lit = cells_of(band & grid.surface & ~grid.shadow | outline.lit_side)
     cells, depths, cover = cells_of(nodes), shade.depths[nodes], outline.cover[nodes]
+    mean, share = depths.mean(axis=1, keepdims=True), np.maximum(cover, 0.01)[:, None]
+    depths = (mean + (depths - mean) * tinted(share, mean) / share).astype(np.float32)
     beyond = outline.beyond[nodes]
     penumbra = np.clip(1 - np.maximum(beyond, outline.within[nodes]), 0, 1)
     edges = _side_neighbours(nodes)

@@ -11,7 +11,7 @@ NOMINAL_PIXELS = 640 * 480
 #: How far from the outline a penumbra may reach, in nominal pixels.
 REACH = 44
 #: About how many cells the shadows and their penumbrae get, and the most in the whole window.
-NODES, CELLS = 26_000, 150_000
+NODES, CELLS = 18_000, 150_000
 
 SQUARE = np.ones((3, 3), np.uint8)
 

@@ -66,7 +66,7 @@ def trace(grid: Grid) -> Outline:
 def _stretches(grid: Grid, edge: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     shadows = ndi.label(grid.shadow, np.ones((3, 3)))[0][edge] - 1
     points = np.argwhere(edge)
-    rows, columns = (points // np.clip(STRETCH * grid.unit, 3, 8)).astype(int).T
+    rows, columns = (points // np.clip(STRETCH * grid.unit, 3, 16)).astype(int).T
     keys = (shadows.astype(int) * edge.shape[0] + rows) * edge.shape[1] + columns
     _, firsts, groups, sizes = np.unique_all(keys)
     stretches = np.zeros(edge.shape, np.int32)

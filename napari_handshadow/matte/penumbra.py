@@ -18,9 +18,9 @@ def labels_from_matte(matte: np.ndarray, labels: np.ndarray) -> np.ndarray:
     blocked = (1 - matte.astype(np.float32)) * shadow
     side = max(nominal_pixel(matte.shape), 1)
     deepest = shrink(blocked, tuple(max(round(length / side), 1) for length in matte.shape))
-    inside, rising = deepest > 0, deepest
-    # Spread only downhill and within each shadow, so a deeper part nearby makes no penumbra.
-    steep = cv2.dilate(rising, SQUARE) - rising > 0.004 * cv2.dilate(rising, SQUARE)
+    inside = deepest > 0
+    # Depth spreads only down slopes and within a shadow, so a deeper part nearby makes no penumbra.
+    steep = deepest < 0.99 * cv2.dilate(deepest, SQUARE)
     for _ in range(REACH):
         deepest = np.where(inside & steep, cv2.dilate(deepest, SQUARE), deepest)
     deepest = enlarge(np.where(inside, deepest, cv2.dilate(deepest, SQUARE)), matte.shape)

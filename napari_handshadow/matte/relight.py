@@ -4,10 +4,8 @@ import numpy as np
 
 from napari_handshadow.compiled import compiled
 from napari_handshadow.matte.grid import blur, enlarge
-from napari_handshadow.matte.shade import Shade
+from napari_handshadow.matte.shade import Shade, tinted
 
-#: Photos store about this root of the light.
-GAMMA = 2.2
 #: Colour speckle up to this share of white is noise, and is not brightened with the rest.
 NOISE = 2.5 / 255
 DARKEST_MATTE = 1e-3
@@ -55,11 +53,7 @@ def _relight(
         for channel in range(channels):
             depth += fields[row, column, channel] / channels
             detail += (colours[row, column, channel] - smooth[row, column, channel]) / channels
-        # Sun and sky add up as light, not as logarithms, so the sky's blue shows late in the
-        # penumbra. Tinting in step with the share would leave an orange rim.
-        tint = share
-        if share < 1 and depth > 1e-3:
-            tint = (np.exp(GAMMA * depth * share) - 1) / (np.exp(GAMMA * depth) - 1)
+        tint = tinted(share, depth) if share < 1 else share
         for channel in range(channels):
             value = colours[row, column, channel]
             lost = max(share * depth + tint * (fields[row, column, channel] - depth), 0)

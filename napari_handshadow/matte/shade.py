@@ -1,6 +1,7 @@
 """How much a full shadow takes from each channel, from the two sides of its outline."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -14,6 +15,8 @@ USUAL_BLACK, BLACKS = 0.08, np.linspace(0.005, 0.2, 40)
 BRIGHTER, HUE = 0.125, 0.02
 #: A long outline is sampled, so that time grows with the cells alone.
 MOST_STRETCHES = 400
+#: Photos store about this root of the light.
+GAMMA = 2.2
 
 
 @dataclass(frozen=True)
@@ -27,6 +30,17 @@ class Shade:
     #: ``(h, w)``: the surface's mean value in full light, plus black, and its texture's contrast.
     level: np.ndarray
     roughness: np.ndarray
+
+
+@compiled
+def tinted(cover: Any, depth: Any) -> Any:
+    """How much of a full shadow's tint shows at this share of its depth. Arrays or numbers.
+
+    Sun and sky add up as light, not as logarithms, so the sky's blue shows late in the penumbra.
+    Tinting in step with the depth would leave an orange rim.
+    """
+    steepness = GAMMA * np.minimum(np.maximum(depth, 1e-3), 0.8)
+    return (np.exp(steepness * cover) - 1) / (np.exp(steepness) - 1)
 
 
 def measure(grid: Grid, outline: Outline, cells: np.ndarray) -> Shade:
@@ -77,6 +91,8 @@ def _texture(grid: Grid, outline: Outline) -> tuple[float, np.ndarray]:
     brighter = (lit + BLACKS[:, None]) / (dark + BLACKS[:, None])
     misfits = np.abs(np.log((lit_detail + 1e-4) / (dark_detail + 1e-4) / brighter)) @ evidence
     black = BLACKS[np.argmin(misfits + 3 * np.abs(BLACKS - USUAL_BLACK))]
+    # A shadow crushed to black has no texture to go by, and its noise must not be multiplied.
+    black = max(black, 1.5 * USUAL_BLACK - np.median(dark))
     roughness = np.minimum(contrasts[0], 2 * contrasts[1]).astype(np.float32)
     return float(black), blur(roughness[outline.stretch], 3)
 
