@@ -2,7 +2,9 @@
 
 from .destination import MANIFEST_NAME, Destination, ExportError, accepts_export
 from .example import Example, Writer, unique_names
+from .legend import Legend, read_labels
 from .masks import png_files, tiff_files
+from .matching import Matches, find_files, match_names
 
 WRITERS: dict[str, Writer] = {"png": png_files, "tiff": tiff_files}
 
@@ -12,7 +14,12 @@ __all__ = [
     "Destination",
     "Example",
     "ExportError",
+    "Legend",
+    "Matches",
     "Writer",
     "accepts_export",
+    "find_files",
+    "match_names",
+    "read_labels",
     "unique_names",
 ]

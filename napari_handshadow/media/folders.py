@@ -40,7 +40,7 @@ def find_images(folder: Path, markers: Collection[str] = ()) -> Found:
             if real in visited:  # links may form a loop
                 continue
             visited.add(real)
-            entries = [entry for entry in os.scandir(real) if not _is_hidden(entry.name)]
+            entries = [entry for entry in os.scandir(real) if not is_hidden(entry.name)]
         except OSError:
             found.closed_folders.append(prefix or ".")
             continue
@@ -63,5 +63,5 @@ def natural_order(path: str) -> tuple[list[str | int], str]:
     return [int(part) if index % 2 else part for index, part in enumerate(parts)], path
 
 
-def _is_hidden(name: str) -> bool:
+def is_hidden(name: str) -> bool:
     return name.startswith(".") or name in ("__MACOSX", "@eaDir")

@@ -33,9 +33,9 @@ class Photo:
 
 
 def read_photo(path: Path) -> Photo:
-    with _explained():
+    with explained():
         with path.open("rb") as file:
-            _check_header(file)
+            check_header(file)
             file.seek(0)
             data = file.read()
         # OpenCV corrupts some TIFFs, and Pillow reduces 16-bit colour to 8 bits.
@@ -45,12 +45,12 @@ def read_photo(path: Path) -> Photo:
 
 def check_image(path: Path) -> None:
     """Raise `UnreadableImage` for the faults that show without decoding."""
-    with _explained(), path.open("rb") as file:
-        _check_header(file)
+    with explained(), path.open("rb") as file:
+        check_header(file)
 
 
 @contextmanager
-def _explained() -> Iterator[None]:
+def explained() -> Iterator[None]:
     try:
         yield
     except UnreadableImage:
@@ -67,7 +67,7 @@ def _explained() -> Iterator[None]:
         raise UnreadableImage(f"The file is damaged: {error}") from error
 
 
-def _check_header(file: BinaryIO) -> None:
+def check_header(file: BinaryIO) -> None:
     signature = file.read(4)
     file.seek(0)
     if not signature:
@@ -77,7 +77,7 @@ def _check_header(file: BinaryIO) -> None:
             page = tiff.pages.first
             pixels = max(page.imagewidth * page.imagelength, page.size // 4)
     else:
-        header = PIL.Image.open(file, formats=["JPEG", "PNG", "BMP", "WEBP"])
+        header = PIL.Image.open(file, formats=["JPEG", "PNG", "BMP", "WEBP", "GIF"])
         pixels = header.width * header.height
     if pixels > MAX_PIXELS:
         raise UnreadableImage(_TOO_LARGE)
@@ -95,7 +95,7 @@ def _decode_tiff(data: bytes) -> np.ndarray:
         page = tiff.pages.first
         planes = page.asarray(squeeze=False)[:, 0]  # (separate samples, H, W, adjacent samples)
         samples = np.moveaxis(planes, 0, 2).reshape(page.imagelength, page.imagewidth, -1)
-        return _upright(_colours(samples, page), int(page.tags.valueof(_ORIENTATION_TAG, 1)))
+        return upright(_colours(samples, page), int(page.tags.valueof(_ORIENTATION_TAG, 1)))
 
 
 def _colours(samples: np.ndarray, page: tifffile.TiffPage) -> np.ndarray:
@@ -121,7 +121,7 @@ def _colours(samples: np.ndarray, page: tifffile.TiffPage) -> np.ndarray:
     raise UnreadableImage(f"TIFF colour {PHOTOMETRIC(page.photometric).name} is not supported.")
 
 
-def _upright(pixels: np.ndarray, orientation: int) -> np.ndarray:
+def upright(pixels: np.ndarray, orientation: int) -> np.ndarray:
     if orientation in (5, 6, 7, 8):
         pixels = pixels.swapaxes(0, 1)
     if orientation in (2, 3, 6, 7):

@@ -1,0 +1,164 @@
+"""Which mask belongs to which image, by their names."""
+
+import os
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, field
+from heapq import nsmallest
+from pathlib import Path
+
+from ..media import IMAGE_SUFFIXES, is_hidden
+
+MASK_SUFFIXES = (*IMAGE_SUFFIXES, ".gif", ".npy")
+
+_MASK_WORD = (
+    r"masks?|labels?|labelids|gt|(?:ground[ _-]?)?truth|seg|segmentation|ann|annotations?"
+    r"|pred|predictions?|predicted|probs?|probability|out|output|result|alpha|matte|binary"
+    r"|shadow|hand"
+)
+_PHOTO_WORD = r"images?|imgs?|photos?|rgb|input|frames?|in"
+_ROLE_FOLDER = re.compile(
+    r"(shadow|jpeg)?(images?|masks?)|imgs?|photos?|frames|input|labels?|gt|(ground)?truth"
+    r"|annotations?|segmentationclass"
+)
+_SPLIT_FOLDER = re.compile(r"(train|test|val)(ing|id|idation|_[ab])?")
+
+
+def _affixes(words: str) -> re.Pattern[str]:
+    return re.compile(rf"([ ._-]+({words}))+$|^({words})([ ._-]+|(?=\d)|$)|(?<=\d)({words})$")
+
+
+_MASK_AFFIX, _PHOTO_AFFIX = _affixes(_MASK_WORD), _affixes(_PHOTO_WORD)
+_LAST_MASK_WORD = re.compile(rf"[ ._-]+({_MASK_WORD})$")
+
+
+@dataclass
+class Matches:
+    #: Each image's mask.
+    pairs: dict[str, str] = field(default_factory=dict)
+    #: Why each of the other masks has no image.
+    left_out: dict[str, str] = field(default_factory=dict)
+
+
+def find_files(folder: Path, suffixes: tuple[str, ...] = MASK_SUFFIXES) -> list[str]:
+    """The files under ``folder``, relative to it and with forward slashes."""
+    found = []
+    visited = set()
+    for parent, folders, files in os.walk(folder, followlinks=True):
+        if (real := os.path.realpath(parent)) in visited:  # links may form a loop
+            folders.clear()
+            continue
+        visited.add(real)
+        folders[:] = sorted(name for name in folders if not is_hidden(name))
+        prefix = "".join(f"{part}/" for part in Path(parent).relative_to(folder).parts)
+        found += [prefix + n for n in files if n.lower().endswith(suffixes) and not is_hidden(n)]
+    return sorted(found)
+
+
+def match_names(images: Collection[str], masks: Iterable[str]) -> Matches:
+    """Pair relative paths across extensions, letter case and affixes such as ``_mask``.
+
+    Sub-folders tell equal names apart. Where two pairings are as good, neither is made.
+    """
+    index = _Index(images)
+    masks = list(masks)
+    is_mirrored = any(index.known_folders(mask) for mask in masks)
+    matches = Matches()
+    claims: dict[str, list[tuple[int, str]]] = defaultdict(list)
+    for mask in masks:
+        rank, candidates = index.candidates(mask, is_mirrored)
+        if len(candidates) == 1:
+            claims[min(candidates)].append((rank, mask))
+        elif candidates:
+            matches.left_out[mask] = f"It could belong to {_some(candidates)}."
+        else:
+            matches.left_out[mask] = "No image has this name."
+    for image, rivals in claims.items():
+        # A closer folder settles it. A closer name does not: x.png and x_mask.png are both x's.
+        closest = min(rank for rank, _ in rivals)
+        best = [mask for rank, mask in rivals if rank == closest]
+        if len(best) == 1:
+            matches.pairs[image] = best[0]
+        reason = f"{image} has more than one mask: {_some([mask for _, mask in rivals])}."
+        matches.left_out |= {m: reason for _, m in rivals if m != matches.pairs.get(image)}
+    return matches
+
+
+class _Index:
+    def __init__(self, images: Collection[str]) -> None:
+        self._by_name: dict[tuple[int, str], set[str]] = defaultdict(set)
+        self._by_folder: dict[str, set[str]] = defaultdict(set)
+        self._by_place: dict[tuple[str, ...], set[str]] = defaultdict(set)
+        for image in images:
+            folders = _folders(image)
+            self._by_place[folders].add(image)
+            for folder in folders:
+                self._by_folder[folder].add(image)
+            for key in _image_keys(image):
+                self._by_name[key].add(image)
+
+    def known_folders(self, mask: str) -> tuple[str, ...]:
+        return tuple(folder for folder in _folders(mask) if folder in self._by_folder)
+
+    def candidates(self, mask: str, is_mirrored: bool) -> tuple[int, set[str]]:
+        """The images that the name fits best, after 0 if their folders are the mask's too."""
+        known = self.known_folders(mask)
+        same_place = self._by_place.get(known, set())
+        within = [self._by_folder[folder] for folder in known]
+        if is_mirrored and _folders(mask) and not known:  # b/0.png is not a/0.jpg's
+            within = [same_place]
+        for key in _mask_keys(mask):
+            named = self._by_name.get(key, set())
+            if beside := named & same_place:
+                return 0, beside
+            if found := _common([named, *within]):
+                return 1, found
+        return 1, set()
+
+
+def _common(sets: list[set[str]]) -> set[str]:
+    smallest, *others = sorted(sets, key=len)
+    return smallest.intersection(*others) if others else smallest
+
+
+def _image_keys(image: str) -> list[tuple[int, str]]:
+    *folders, name = _composed(image).split("/")
+    stem, _, extension = name.rpartition(".")
+    flat = ["__".join([*folders[start:], stem]) for start in range(len(folders))]
+    names = [name, f"{stem}_{extension}", stem, *flat]
+    return [
+        *((1, each) for each in names),
+        *((2, each.casefold()) for each in names),
+        (3, _PHOTO_AFFIX.sub("", stem.casefold())),
+    ]
+
+
+def _mask_keys(mask: str) -> list[tuple[int, str]]:
+    """From the closest likeness to the loosest."""
+    name = _composed(mask).rpartition("/")[2]
+    stem = name.rpartition(".")[0] if name.lower().endswith(MASK_SUFFIXES) else name
+    stems = [stem.casefold()]
+    while (shorter := _LAST_MASK_WORD.sub("", stems[-1])) != stems[-1]:
+        stems.append(shorter)
+    stems.append(_MASK_AFFIX.sub("", stems[0], count=1))
+    return [(1, stem), *((2, each) for each in stems), (3, stems[-1])]
+
+
+def _folders(path: str) -> tuple[str, ...]:
+    """Those that tell files apart, which ``images`` and ``masks`` do not."""
+    folders = _composed(path).casefold().split("/")[:-1]
+    return tuple(
+        split[1] if (split := _SPLIT_FOLDER.fullmatch(folder)) else folder
+        for folder in folders
+        if not _ROLE_FOLDER.fullmatch(folder)
+    )
+
+
+def _composed(path: str) -> str:
+    return unicodedata.normalize("NFC", path)  # macOS stores Korean names decomposed
+
+
+def _some(names: Collection[str]) -> str:
+    return ", ".join(nsmallest(3, names)) + " and more" * (len(names) > 3)
