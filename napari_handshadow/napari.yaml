@@ -47,6 +47,7 @@ contributions:
         peek: {type: string, title: "Peek at the photo (hold)", default: "Q"}
         outline: {type: string, title: "Fill or outline", default: "O"}
         regions: {type: string, title: "Show the regions", default: "R"}
+        removal: {type: string, title: "Without the shadow", default: "W"}
         class_1: {type: string, title: "Class 1", default: "1"}
         class_2: {type: string, title: "Class 2", default: "2"}
         class_3: {type: string, title: "Class 3", default: "3"}

@@ -62,3 +62,43 @@ def paint():
             session.wait()
 
     return paint_
+
+
+@pytest.fixture
+def labelled_folder(tmp_path):
+    """Makes a project of photos with a shadow and a pale disc, the first ``approved`` approved.
+
+    The disc has the class ``disc``; with 2, only a model that has learned calls it shadow.
+    Gives the folder and every photo's true labels.
+    """
+    from napari_handshadow.media import read_photo
+    from napari_handshadow.project import Annotation, Revision, new_class
+    from napari_handshadow.workflow import edits
+    from napari_handshadow.workflow.dataset import open_dataset
+
+    def make(name="set", count=8, approved=4, disc=2, own=(), seed=0, method=None):
+        folder, truths = tmp_path / name, []
+        folder.mkdir()
+        for number in range(count):
+            random = np.random.default_rng([seed, number])
+            image, truth = np.full((96, 128, 3), (205.0, 200, 190)), np.ones((96, 128), np.uint8)
+            left, (row, column) = random.integers(5, 20), random.integers((25, 85), (70, 105))
+            if number % 4:
+                image[20:70, left : left + 40] *= (0.3, 0.33, 0.4)
+                truth[20:70, left : left + 40] = 2
+            inside = np.hypot(*np.ogrid[-row : 96 - row, -column : 128 - column]) < 18
+            image[inside], truth[inside] = (250, 190, 150), disc
+            pixels = (image + random.normal(0, 2, image.shape)).clip(0, 255).astype(np.uint8)
+            PIL.Image.fromarray(pixels).save(folder / f"{number}.png")
+            truths.append(truth)
+        dataset = open_dataset(folder, classes=(1, 2))
+        with dataset.project as project:
+            for own_name in own:
+                project.save_class(new_class(project.classes, own_name))
+            for item, truth in zip(dataset.items[:approved], truths, strict=False):
+                digest = read_photo(dataset.path_of(item)).digest
+                done = edits.approved(Annotation(method=method), truth, project.labelled, digest)
+                project.revisions.append([Revision(item.id, done)])
+        return folder, truths
+
+    return make

@@ -1,18 +1,26 @@
 """What the command accepts."""
 
-from argparse import ArgumentParser, Namespace, RawDescriptionHelpFormatter
+from argparse import ArgumentParser, BooleanOptionalAction, Namespace, RawDescriptionHelpFormatter
 from collections.abc import Sequence
 from pathlib import Path
 
 from ..labels import TASK_CLASSES
 
 _SOURCE = "a folder (with its sub-folders), an image or a .handshadow project"
+_OUT = "a new or empty folder, or an export to replace"
+_METHODS = "auto, network, otsu or otsu-2d; material for shadows; skeleton for hands"
 FORMATS = ("png", "tiff")
 
 
 def parse(argv: Sequence[str]) -> Namespace:
     # The editor is the command without a name, which argparse's sub-commands cannot express.
-    commands = {"export": _export}
+    commands = {
+        "suggest": _suggest,
+        "export": _export,
+        "remove-shadow": _remove_shadow,
+        "evaluate": _evaluate,
+        "tune": _tune,
+    }
     if argv and argv[0] in commands:
         return commands[argv[0]]().parse_args(argv[1:], Namespace(command=argv[0]))
     return _edit().parse_args(argv, Namespace(command="edit"))
@@ -23,7 +31,11 @@ def _edit() -> ArgumentParser:
         "handshadow",
         description="Label shadows and hands in napari with a few strokes.",
         epilog="other commands (each has its own --help):\n"
-        "  handshadow export SOURCE OUT   write the approved labels as a training set",
+        "  handshadow suggest SOURCE            store a suggestion for every untouched image\n"
+        "  handshadow export SOURCE OUT         write the approved labels as a training set\n"
+        "  handshadow remove-shadow SOURCE OUT  write mattes, and photos without their shadows\n"
+        "  handshadow evaluate SOURCE           score a method or masks against approved labels\n"
+        "  handshadow tune SOURCE               search a method's settings, and store the best",
         formatter_class=RawDescriptionHelpFormatter,
     )
     parser.add_argument(
@@ -34,21 +46,96 @@ def _edit() -> ArgumentParser:
 
 
 def _export() -> ArgumentParser:
-    parser = ArgumentParser(
-        "handshadow export", description="Write the approved images with their labels and masks."
-    )
-    parser.add_argument("source", metavar="SOURCE", type=Path, help=_SOURCE)
-    parser.add_argument(
-        "out", metavar="OUT", type=Path, help="a new or empty folder, or an export to replace"
-    )
+    parser = _command("export", "Write the approved images with their labels and masks.")
+    parser.add_argument("out", metavar="OUT", type=Path, help=_OUT)
     parser.add_argument("--format", choices=FORMATS, default="png", help="default: png")
     parser.add_argument(
         "--include-unapproved",
         action="store_true",
         help="also export drafts and unchecked suggestions; skipped images stay out",
     )
+    return parser
+
+
+def _suggest() -> ArgumentParser:
+    parser = _command(
+        "suggest",
+        "Store a suggestion for every image that is not imported, edited, approved or skipped."
+        " A second run does only what is left or out of date. The options are remembered.",
+    )
+    parser.add_argument("--method", help=f"{_METHODS}; default: the project's")
+    parser.add_argument(
+        "--learn-from",
+        metavar="OTHER",
+        type=Path,
+        action="append",
+        default=[],
+        help="another project, or its folder, whose approved images to learn from too",
+    )
+    _add_deep_options(parser)
+    return parser
+
+
+def _remove_shadow() -> ArgumentParser:
+    parser = _command(
+        "remove-shadow",
+        "Write each image's matte, and the photo without its shadow. Skipped images stay out.",
+    )
+    parser.add_argument("out", metavar="OUT", type=Path, help=_OUT)
+    parser.add_argument(
+        "--approved-only", action="store_true", help="leave out drafts and unchecked suggestions"
+    )
+    _add_deep_options(parser)
+    return parser
+
+
+def _evaluate() -> ArgumentParser:
+    parser = _command("evaluate", "Score a method, or a folder of masks, against approved labels.")
+    scored = parser.add_mutually_exclusive_group()
+    scored.add_argument("--method", help=f"{_METHODS}; default: the project's")
+    scored.add_argument("--masks", metavar="FOLDER", type=Path, help="masks named like the images")
+    parser.add_argument("--per-image", action="store_true", help="also print each image's scores")
+    parser.add_argument(
+        "--out", metavar="FOLDER", type=Path, help="for CSV files and a sheet of the worst cases"
+    )
+    _add_deep_options(parser)
+    masks = parser.add_argument_group("with --masks")
+    masks.add_argument(
+        "--of", metavar="CLASS", help="what two-valued masks show; default: hand, or else shadow"
+    )
+    masks.add_argument("--invert", action="store_true", help="the class is dark in the masks")
+    masks.add_argument("--threshold", type=float, help="for probability maps; default: 0.5")
+    masks.add_argument("--resize", action="store_true", help="stretch masks to their photos")
+    return parser
+
+
+def _tune() -> ArgumentParser:
+    parser = _command(
+        "tune",
+        "Search skeleton's bandwidth and contour ratio, or the regions' bandwidth for other"
+        " methods, with cross-validation on the approved images. The best is stored.",
+    )
+    parser.add_argument("--method", help="default: skeleton for hands, or else the project's")
+    return parser
+
+
+def _command(name: str, description: str) -> ArgumentParser:
+    parser = ArgumentParser(f"handshadow {name}", description=description)
+    parser.add_argument("source", metavar="SOURCE", type=Path, help=_SOURCE)
     _add_project_options(parser)
     return parser
+
+
+def _add_deep_options(parser: ArgumentParser) -> None:
+    deep = parser.add_mutually_exclusive_group()
+    deep.add_argument(
+        "--deep",
+        action=BooleanOptionalAction,
+        help="learn with DINOv2-small, downloading it from Hugging Face; needs the deep extra",
+    )
+    deep.add_argument(
+        "--deep-model", metavar="FOLDER", type=Path, help="the same, from a folder that holds it"
+    )
 
 
 def _add_project_options(parser: ArgumentParser) -> None:

@@ -3,28 +3,34 @@
 import os
 import sys
 from argparse import Namespace
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
-
-from tqdm import tqdm
+from contextlib import suppress
 
 from ..formats import ExportError
-from ..labels import HAND, TASK_CLASSES
 from ..project import ProjectError
-from ..workflow.dataset import Dataset, NewProject, open_dataset
+from ..workflow.dataset import NewProject
 from ..workflow.export import export
 from ..workflow.practice import label_samples, practice_folder
 from ..workflow.warm_up import warm_up
+from . import scoring, suggesting
+from .console import conclude, open_source, opened, progress_bar, tell
 
 
 def run(arguments: Namespace) -> int:
+    commands = {
+        "edit": _edit,
+        "suggest": suggesting.suggest,
+        "export": _export,
+        "remove-shadow": suggesting.remove_shadow,
+        "evaluate": scoring.evaluate,
+        "tune": scoring.tune,
+    }
     try:
-        return {"edit": _edit, "export": _export}[arguments.command](arguments)
+        return commands[arguments.command](arguments)
     except (ProjectError, ExportError, OSError) as error:
-        _tell(f"handshadow: {error}")
+        tell(f"handshadow: {error}")
         return 1
     except KeyboardInterrupt:
-        _tell("handshadow: interrupted.")
+        tell("handshadow: interrupted.")
         return 130
 
 
@@ -37,7 +43,7 @@ def _edit(arguments: Namespace) -> int:
     # Before the window, so that a mistyped path is refused at once. For a new project the
     # editor asks what is being labelled.
     with suppress(NewProject):
-        _open(arguments, arguments.task).project.close()
+        open_source(arguments, arguments.task).project.close()
     warm_up()
 
     from ..ui.launch import run_editor
@@ -47,20 +53,18 @@ def _edit(arguments: Namespace) -> int:
 
 
 def _demonstrate() -> int:
-    _tell("There is no display, so the samples are labelled from their stored strokes.")
+    tell("There is no display, so the samples are labelled from their stored strokes.")
     if warm_up().is_running:
-        _tell("Compiling for this computer. This happens once, and may take a minute.")
-    with _progress("Labelling") as progress:
+        tell("Compiling for this computer. This happens once, and may take a minute.")
+    with progress_bar("Labelling") as progress:
         summary = label_samples(progress)
     print(summary)
     return 0
 
 
 def _export(arguments: Namespace) -> int:
-    dataset = _open(arguments, arguments.task or "shadow" if arguments.include_unapproved else None)
-    with dataset.project, _progress("Exporting") as progress:
-        for notice in dataset.notices:
-            _tell(notice)
+    task = arguments.task or "shadow" if arguments.include_unapproved else None
+    with opened(arguments, task) as dataset, progress_bar("Exporting") as progress:
         summary = export(
             dataset,
             arguments.out,
@@ -68,35 +72,10 @@ def _export(arguments: Namespace) -> int:
             unapproved=arguments.include_unapproved,
             progress=progress,
         )
-    for path, reason in summary.failures.items():
-        _tell(f"{path}: {reason}")
-    print(summary)
-    return 1 if summary.failures else 0
-
-
-def _open(arguments: Namespace, task: str | None) -> Dataset:
-    dataset = open_dataset(arguments.source, arguments.project, TASK_CLASSES.get(task or ""))
-    if arguments.task and (arguments.task == "hand") != (HAND in dataset.project.labelled):
-        _tell("--task is for new projects. Change this one's classes in the editor, under Classes.")
-    return dataset
+    return conclude(summary, summary.failures)
 
 
 def _has_display() -> bool:
     if sys.platform in ("darwin", "win32"):
         return True
     return bool(os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY"))
-
-
-@contextmanager
-def _progress(title: str) -> Iterator[Callable[[int, int], None]]:
-    with tqdm(desc=title, unit=" images", leave=False, disable=None) as bar:
-
-        def show(done: int, total: int) -> None:
-            bar.total = total
-            bar.update(done - bar.n)
-
-        yield show
-
-
-def _tell(message: str) -> None:
-    print(message, file=sys.stderr)

@@ -67,6 +67,15 @@ def new_class(classes: Sequence[LabelClass], name: str) -> LabelClass:
     return LabelClass(id, str(uuid4()), name, colour)
 
 
+def matching_ids(theirs: Sequence[LabelClass], ours: Sequence[LabelClass]) -> dict[int, int]:
+    """Our id for each class of theirs that has its UUID or, failing that, its name."""
+    by_uuid = {known.uuid: known.id for known in ours}
+    ids = {known.id: by_uuid[known.uuid] for known in theirs if known.uuid in by_uuid}
+    by_name = {known.name.casefold(): known.id for known in ours if known.id not in ids.values()}
+    names = {known.id: known.name.casefold() for known in theirs}
+    return {id: by_name[name] for id, name in names.items() if name in by_name} | ids
+
+
 def check_classes(classes: Sequence[LabelClass]) -> None:
     names = [known.name.strip().casefold() for known in classes]
     if not all(names):

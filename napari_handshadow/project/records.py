@@ -1,8 +1,10 @@
 """What a project stores, as values."""
 
 import hashlib
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
+from typing import Any
 from uuid import uuid4
 
 import imagecodecs
@@ -24,7 +26,24 @@ class Origin(StrEnum):
 
     SUGGESTION = "suggestion"
     BLANK = "blank"
+    IMPORT = "import"
     APPROVAL = "approval"
+    #: The user's labels, with umbra and penumbra taken from their matte.
+    MATTE = "matte"
+
+    @property
+    def is_users_work(self) -> bool:
+        return self in (Origin.APPROVAL, Origin.MATTE)
+
+    @property
+    def follows_settings(self) -> bool:
+        return self in (Origin.SUGGESTION, Origin.BLANK)
+
+
+#: A method, with the brightness bandwidth and contour ratio; None stands for the method's own.
+Choice = tuple[str, float | None, float | None]
+#: The matte's likelihood, prior, image smoothness and matte smoothness.
+DEFAULT_WEIGHTS = (1.0, 1.0, 1.0, 1.0)
 
 
 @dataclass(frozen=True)
@@ -33,8 +52,17 @@ class Settings:
     root: str = "."
     suggestions: bool = True
     bandwidth: float = 1.0
+    method: str = "auto"
+    brightness_bandwidth: float | None = None
+    contour_ratio: float | None = None
+    #: Other project files, whose approved images this one learns from too. Written like ``root``.
+    teachers: tuple[str, ...] = ()
     #: The id of the item that was open last.
     last_item: int | None = None
+
+    @property
+    def choice(self) -> Choice:
+        return self.method, self.brightness_bandwidth, self.contour_ratio
 
 
 @dataclass
@@ -77,7 +105,7 @@ class Packed:
 
 @dataclass(frozen=True)
 class Annotation:
-    """All that decides one image's labels."""
+    """All that decides one image's labels and its matte."""
 
     status: Status = Status.NEW
     origin: Origin = Origin.SUGGESTION
@@ -86,6 +114,10 @@ class Annotation:
     #: The classes that ``start`` was made for.
     classes: tuple[int, ...] = ()
     bandwidth: float = 1.0
+    choice: Choice = Settings().choice
+    #: The method that these labels began from, if any, and the fingerprint of what it had learned.
+    method: str | None = None
+    model: str | None = None
     stroke_count: int = 0
     #: The labels that the marks correct, frozen at the first edit, and a suggestion's confidence.
     start: Packed | None = None
@@ -95,6 +127,9 @@ class Annotation:
     #: The pixels last approved, and the classes that they vouch for. Later edits leave them alone.
     approved: Packed | None = None
     approved_classes: tuple[int, ...] = ()
+    #: For removing the shadow: the four weights, and the spots marked as still wrong.
+    weights: tuple[float, ...] = DEFAULT_WEIGHTS
+    flaws: Packed | None = None
 
     @property
     def has_marks(self) -> bool:
@@ -118,3 +153,25 @@ class Revision:
     #: Shared by the revisions that one gesture made.
     action: str = field(default_factory=new_uuid)
     uuid: str = field(default_factory=new_uuid)
+
+    @property
+    def is_automatic(self) -> bool:
+        """A stored suggestion that nobody has touched, which a better one may replace."""
+        state = self.annotation.status, self.annotation.origin, self.undo, self.redo
+        return state == (Status.SUGGESTED, Origin.SUGGESTION, None, None)
+
+
+@dataclass(frozen=True)
+class Approval:
+    """An item's approved labels, without their pixels."""
+
+    item: int
+    #: The hashes of the photo's file and of the labels.
+    digest: str
+    labels: str
+    classes: tuple[int, ...]
+
+
+def with_tuples(values: Mapping[str, Any]) -> dict[str, Any]:
+    """JSON has only lists."""
+    return {name: tuple(v) if isinstance(v, list) else v for name, v in values.items()}

@@ -8,11 +8,21 @@ from datetime import UTC, datetime
 from functools import cache
 
 from .database import Conflict, Database, ProjectError
-from .records import Annotation, Origin, Packed, Revision, Status
+from .records import Annotation, Approval, Origin, Packed, Revision, Status, with_tuples
 
 _KIND = "labels"
-_ARRAYS = ("start", "confidence", "strokes", "pins", "approved")
-_DETAILS = ("digest", "classes", "bandwidth", "stroke_count", "approved_classes")
+_ARRAYS = ("start", "confidence", "strokes", "pins", "approved", "flaws")
+_DETAILS = (
+    "digest",
+    "classes",
+    "bandwidth",
+    "choice",
+    "method",
+    "model",
+    "stroke_count",
+    "approved_classes",
+    "weights",
+)
 _NEWEST = "FROM revisions WHERE item = ? AND kind = ? ORDER BY id DESC LIMIT 1"
 DRAFTS_KEPT = 200
 
@@ -27,6 +37,25 @@ class Revisions:
     def get(self, uuid: str) -> Revision | None:
         return self._first("SELECT * FROM revisions WHERE uuid = ?", uuid)
 
+    def imported(self, item: int) -> Revision | None:
+        """The item's latest revision that starts from an imported mask."""
+        query = "SELECT * FROM revisions WHERE item = ? AND kind = ? AND origin = ?"
+        return self._first(f"{query} ORDER BY id DESC LIMIT 1", item, _KIND, Origin.IMPORT)
+
+    def approvals(self) -> list[Approval]:
+        """One for each item that has approved labels now, the most recently changed first."""
+        rows = self._database.read(
+            "SELECT item, json_extract(details, '$.digest'), array,"
+            " json_extract(details, '$.approved_classes')"
+            " FROM revisions JOIN revision_arrays ON revision = id AND role = 'approved'"
+            " WHERE id IN (SELECT max(id) FROM revisions WHERE kind = ? GROUP BY item)"
+            " ORDER BY id DESC",
+            _KIND,
+        )
+        return [
+            Approval(item, digest, hash, tuple(json.loads(ids))) for item, digest, hash, ids in rows
+        ]
+
     def append(self, revisions: Iterable[Revision]) -> None:
         """Store all or none. Each must follow its item's newest, or `Conflict` is raised."""
         with self._database.transaction() as connection:
@@ -37,14 +66,26 @@ class Revisions:
                 _insert(connection, revision)
 
     def compact(self, items: Iterable[int], keep: int = DRAFTS_KEPT) -> None:
-        """Forget all but each item's newest drafts. Approvals and starting points stay."""
+        """Forget all but each item's newest drafts, and replaced suggestions that no step reaches.
+
+        Approvals and starting points stay.
+        """
+        items = list(items)
         with self._database.transaction() as connection:
+            replaced = connection.executemany(
+                "DELETE FROM revisions AS old WHERE item = ? AND kind = ? AND status = ?"
+                " AND origin = ? AND id < (SELECT max(id) FROM revisions"
+                "  WHERE item = old.item AND kind = old.kind)"
+                " AND NOT EXISTS (SELECT 1 FROM revisions"
+                "  WHERE item = old.item AND old.uuid IN (undo, redo))",
+                [(item, _KIND, Status.SUGGESTED, Origin.SUGGESTION) for item in items],
+            )
             removed = connection.executemany(
                 "DELETE FROM revisions WHERE id IN (SELECT id FROM revisions"
                 " WHERE item = ? AND kind = ? AND status = ? ORDER BY id DESC LIMIT -1 OFFSET ?)",
                 [(item, _KIND, Status.EDITED, keep) for item in items],
             )
-            if removed.rowcount > 0:
+            if replaced.rowcount > 0 or removed.rowcount > 0:
                 connection.execute(
                     "DELETE FROM arrays WHERE hash NOT IN (SELECT array FROM revision_arrays)"
                 )
@@ -59,12 +100,9 @@ class Revisions:
             row["id"],
         )
         try:
-            fields = {
-                name: tuple(value) if isinstance(value, list) else value
-                for name, value in json.loads(row["details"]).items()
-            }
+            fields = with_tuples(json.loads(row["details"]))
             fields |= {a["role"]: Packed((a["height"], a["width"]), a["data"]) for a in arrays}
-            annotation = Annotation(Status(row["status"]), Origin(row["origin"]), **fields)  # type: ignore[arg-type]
+            annotation = Annotation(Status(row["status"]), Origin(row["origin"]), **fields)
         except (AttributeError, TypeError, ValueError) as error:
             raise ProjectError("The stored labels are damaged.") from error
         links = {name: row[name] for name in ("parent", "undo", "redo", "action", "uuid")}

@@ -9,7 +9,7 @@ from typing import Any, Self
 
 from .classes import LabelClass, built_in_classes, check_classes
 from .database import Database, ProjectError
-from .records import Item, Settings, Status
+from .records import Item, Settings, Status, with_tuples
 from .revisions import Revisions
 
 
@@ -57,7 +57,8 @@ class Project:
         copy = Database(path, create=True)
         try:
             self._database.copy_into(copy)
-            _write_settings(copy, {"root": _seen_from(path, self.root)})
+            teachers = [_seen_from(path, teacher) for teacher in self.teachers]
+            _write_settings(copy, {"root": _seen_from(path, self.root), "teachers": teachers})
         except ProjectError:
             copy.close()
             path.unlink(missing_ok=True)
@@ -68,6 +69,13 @@ class Project:
     @property
     def labelled(self) -> tuple[int, ...]:
         return tuple(known.id for known in self.classes if known.labelled)
+
+    @property
+    def teachers(self) -> list[Path]:
+        return [(self.path.parent / name).resolve() for name in self.settings.teachers]
+
+    def set_teachers(self, paths: Sequence[Path]) -> None:
+        self.configure(teachers=tuple(dict.fromkeys(_seen_from(self.path, p) for p in paths)))
 
     def configure(self, **changes: Any) -> None:
         """Change `Settings`. They hold for this session even where saving them fails."""
@@ -119,7 +127,7 @@ class Project:
     def _read_settings(self) -> Settings:
         rows = self._database.read("SELECT name, value FROM settings")
         try:
-            return Settings(**{name: json.loads(value) for name, value in rows})
+            return Settings(**with_tuples({name: json.loads(value) for name, value in rows}))
         except (TypeError, ValueError) as error:
             raise ProjectError(f"The settings in {self.path} are damaged.") from error
 

@@ -49,6 +49,7 @@ class Canvas(QObject):
         session, image = self._session, self._session.image
         self.layers.set_classes(session.project.classes)
         self.painter.set_classes(session.project.labelled)
+        self.painter.set_marking(session.view.removal)
         if image is not self._image:
             self._stop_painting()
             self._show_mask(None)
@@ -60,6 +61,8 @@ class Canvas(QObject):
         for step in (
             self._make_way,
             self._update_photo,
+            self._update_after,
+            self._update_matte,
             self._update_mask,
             self._update_outline,
             self._update_marks,
@@ -98,8 +101,20 @@ class Canvas(QObject):
             self.layers.fit()
         return sent
 
+    def _update_after(self, image: OpenImage) -> int:
+        assert self._session
+        return self._swap(Role.AFTER, image.removal.picture if self._session.view.removal else None)
+
+    def _update_matte(self, image: OpenImage) -> int:
+        assert self._session
+        view = self._session.view
+        return self._swap(Role.MATTE, image.removal.matte if view.removal and view.matte else None)
+
     def _update_mask(self, image: OpenImage) -> int:
-        mask = image.mask if image.picture is not None else None
+        assert self._session
+        # It would hide the very rims that the user is looking for.
+        is_shown = image.picture is not None and not self._session.view.removal
+        mask = image.mask if is_shown else None
         if mask is not self._mask:
             self._show_mask(mask)
         return self._swap(Role.MASK, mask.labels if mask else None)
@@ -119,7 +134,8 @@ class Canvas(QObject):
         assert self._session
         erasing = self.painter.tool == Tool.ERASER
         annotation, classes = image.annotation, self._session.project.labelled
-        key = (annotation.strokes, annotation.pins, erasing, classes)
+        marks = annotation.strokes, annotation.pins, annotation.flaws
+        key = (marks, erasing, classes, self._session.view.removal)
         if key == self._marks_key:
             return 0
         self._marks_key = key

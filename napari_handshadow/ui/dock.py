@@ -16,8 +16,9 @@ from qtpy.QtWidgets import (
 
 from .editor import Editor
 from .keys import Keys
+from .panels.background import BackgroundJob
 from .panels.classes import Classes
-from .panels.drawers import Drawers
+from .panels.drawers import REMOVAL, Drawers
 from .panels.exporting import Exporting
 from .panels.image_list import ImageList
 from .panels.messages import Guidance, UnsavedWork
@@ -25,7 +26,9 @@ from .panels.opening import Question, Welcome
 from .panels.options import Options
 from .panels.painting import Painting
 from .panels.parts import Panel, paragraph
+from .panels.removing import Removing
 from .panels.steps import Steps
+from .panels.suggesting import LearningLine, Suggesting
 from .panels.viewing import Light, Viewing
 from .window_events import WindowEvents, secure_work
 
@@ -49,12 +52,15 @@ class EditorDock(QScrollArea):
                 "Light": Light(editor, keys),
                 "Classes": Classes(editor, keys),
                 "Options": Options(editor, keys),
+                "Suggest": Suggesting(editor, keys),
+                REMOVAL: Removing(editor, keys),
                 "Export": self.exporting,
             },
         )
         self._panels: list[Panel] = [
             self.unsaved,
             self.images,
+            LearningLine(editor, keys),
             self.guidance,
             Painting(editor, keys),
             Steps(editor, keys),
@@ -96,7 +102,8 @@ class EditorDock(QScrollArea):
         if not self._is_shut:
             self._is_shut = True
             self.keys.detach()
-            self.exporting.shut_down()
+            for job in self.findChildren(BackgroundJob):
+                job.shut_down()
             self.editor.close()
             self._window = None
             if self._window_events:

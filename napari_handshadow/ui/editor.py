@@ -15,7 +15,9 @@ from qtpy.QtCore import QObject, Qt, Signal
 from ..labels import IGNORE_PIN
 from ..project import PROJECT_SUFFIX, LabelClass, ProjectError, data_folder
 from ..workflow.dataset import NewProject, open_dataset
+from ..workflow.deep_choice import checked_source
 from ..workflow.edits import Patch
+from ..workflow.lessons import start_from
 from ..workflow.practice import practice_folder
 from ..workflow.session import Session
 from ..workflow.warm_up import warm_up
@@ -25,6 +27,7 @@ from .painter import Tool
 # Drawing a frame gives up the interpreter hundreds of times. At Python's usual 5 ms a turn, any
 # busy thread would stretch that frame to seconds.
 _THREAD_TURN_SECONDS = 0.0002
+_ABOUT_LABELS = ("ignore", "outline", Tool.PRECISE, Tool.POLYGON, Tool.FILL)
 
 
 class Editor(QObject):
@@ -58,7 +61,7 @@ class Editor(QObject):
                 return
             session = Session(dataset, self._woken.emit)
             if self.session:
-                session.view = self.session.view
+                session.view = replace(self.session.view, removal=False)
             self._close_session()
             self.session = session
             canvas.follow(session)
@@ -115,7 +118,8 @@ class Editor(QObject):
             "next": lambda: session.go_to(session.index + 1),
             "undo": lambda: None if painter.cancel_polygon() else session.undo(),
             "redo": session.redo,
-            "clear": session.clear,
+            "clear": session.reset_removal if session.view.removal else session.clear,
+            "removal": lambda: self.set_view(removal=not session.view.removal),
             "smaller": partial(painter.resize, -1),
             "larger": partial(painter.resize, 1),
             "outline": lambda: self.set_view(outline=not session.view.outline),
@@ -127,8 +131,14 @@ class Editor(QObject):
                 for number, id in enumerate(session.project.labelled, 1)
             },
         }
+
+        def carry_out(_: Session) -> None:
+            if command.startswith("class_") or command in _ABOUT_LABELS:
+                self._show_labels()
+            commands[command]()
+
         if command in commands:
-            self.change(lambda _: commands[command]())
+            self.change(carry_out)
 
     def change(self, action: Callable[[Session], object]) -> None:
         """Do something to the session, unless a stroke is under way, and show the result."""
@@ -150,6 +160,27 @@ class Editor(QObject):
     def save_class(self, changed: LabelClass) -> None:
         self.change(lambda session: session.project.save_class(changed))
 
+    def learn_from(self, other: Path) -> None:
+        def learn(session: Session) -> None:
+            self.notice = start_from(session.project, other)
+
+        self.change(learn)
+
+    def set_deep(self, on: bool, folder: Path | None = None) -> None:
+        self.change(
+            lambda session: session.learner.set_deep(checked_source(folder) if on else None)
+        )
+
+    def split_by_matte(self) -> None:
+        def split(session: Session) -> None:
+            if session.split_by_matte():
+                self._show_labels()
+                self.notice = "Umbra and penumbra are now the matte's. Undo brings yours back."
+            else:
+                self.notice = "The matte divides the shadow just as the labels do."
+
+        self.change(split)
+
     def continue_in_copy(self, path: Path) -> None:
         """Write the project and its unsaved edits to a new file, and work on in that."""
         if session := self.session:
@@ -157,6 +188,12 @@ class Editor(QObject):
                 session.history.save_copy(path)
                 self._close_session()
                 self.open(session.dataset.source, path)
+
+    def _show_labels(self) -> bool:
+        """Leave the photo without its shadow. True if that was on screen."""
+        if was_shown := bool(self.session and self.session.view.removal):
+            self.set_view(removal=False)
+        return was_shown
 
     def _close_session(self) -> None:
         if session := self.session:
@@ -177,7 +214,7 @@ class Editor(QObject):
         assert self.session and self.canvas
         if self.canvas.painter.finish_polygon():
             return
-        if self.canvas.reveal_mask():
+        if self._show_labels() | self.canvas.reveal_mask():
             self.notice = "Not approved: the mask was hidden. Check it, then approve."
         elif self.session.approve(self.canvas.seen):
             self._tell_if_finished()
@@ -196,10 +233,13 @@ class Editor(QObject):
     def _on_painted(self, patch: Patch, pin: bool) -> None:
         if self.session:
             with self._reporting():
-                self.session.paint(patch, pin=pin)
+                if self.session.view.removal:
+                    self.session.mark_flaw(patch)
+                else:
+                    self.session.paint(patch, pin=pin)
 
     def _on_filled(self, row: int, column: int) -> None:
-        if self.canvas:
+        if self.canvas and not self.canvas.painter.is_marking:
             value = self.canvas.painter.value
             self.change(lambda session: session.fill((row, column), value))
 

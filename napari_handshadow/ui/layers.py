@@ -23,20 +23,26 @@ class Role(Enum):
     """From bottom to top. The values are the layers' first names."""
 
     PHOTO = "Photo"
+    AFTER = "Without shadow (computed)"
+    MATTE = "Matte"
     MASK = "Mask"
     OUTLINE = "Outline"
     REGIONS = "Regions"
     MARKS = "Strokes"
 
 
-_EMPTY = {
+_EMPTY: dict[Role, np.ndarray] = {
     Role.PHOTO: np.zeros((1, 1, 3), np.uint8),
+    Role.AFTER: np.zeros((1, 1, 3), np.uint8),
+    Role.MATTE: np.ones((1, 1), np.float32),
     Role.MASK: np.full((1, 1), LIT, np.uint8),
     Role.OUTLINE: np.full((1, 1), LIT, np.uint8),
     Role.REGIONS: np.zeros((1, 1), np.uint8),
     Role.MARKS: np.zeros((1, 1), np.uint8),
 }
-_OPACITY = {Role.PHOTO: 1.0, Role.MASK: 0.35, Role.OUTLINE: 1.0, Role.REGIONS: 0.5, Role.MARKS: 0.9}
+_OPACITY = dict.fromkeys(Role, 1.0) | {Role.MASK: 0.35, Role.REGIONS: 0.5, Role.MARKS: 0.9}
+_PICTURES = (Role.PHOTO, Role.AFTER, Role.MATTE)
+_HIDDEN_WHEN_EMPTY = (Role.AFTER, Role.MATTE, Role.REGIONS)
 
 
 class Layers(QObject):
@@ -99,10 +105,10 @@ class Layers(QObject):
         """Show an array, or nothing. Returns how many bytes have to go to the screen."""
         layer = self[role]
         self._sources[role] = array
-        if role == Role.REGIONS:
+        if role in _HIDDEN_WHEN_EMPTY:
             _set_visible(layer, array is not None)
         array = _EMPTY[role] if array is None else array
-        if role == Role.PHOTO:
+        if role in _PICTURES:
             self._arrays[role] = array
             layer.data = array
         elif layer.data is self._arrays[role] and layer.data.shape == array.shape:
@@ -155,12 +161,14 @@ class Layers(QObject):
     def _make(self, role: Role) -> Layer:
         empty, name = _EMPTY[role].copy(), role.value
         layer: Layer
-        if role == Role.PHOTO:
+        if role == Role.MATTE:
+            layer = Image(empty, name=name, contrast_limits=(0, 1))
+        elif role in _PICTURES:
             layer = Image(empty, name=name, rgb=True, contrast_limits=(0, 255))
         else:
             layer = Labels(empty, name=name, colormap=self._colormap(role), opacity=_OPACITY[role])
             layer.editable = False
-        layer.visible = role != Role.REGIONS
+        layer.visible = role not in _HIDDEN_WHEN_EMPTY
         layer.locked = True
         for event in ("affine", "scale", "translate", "rotate", "shear"):
             layer.events[event].connect(self._repair_soon)

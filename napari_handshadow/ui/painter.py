@@ -49,6 +49,8 @@ class Painter(QObject):
         #: A class id, or IGNORE_PIN.
         self.value = LIT
         self.is_dragging = False
+        #: Whether the brush marks spots that still look wrong without their shadow, not a class.
+        self.is_marking = False
         self._layers = layers
         self._adopted: Labels | None = None
         self._classes: Collection[int] = ()
@@ -91,6 +93,12 @@ class Painter(QObject):
             self.value = LIT
             self._apply()
 
+    def set_marking(self, on: bool) -> None:
+        if on != self.is_marking:
+            self.is_marking = on
+            self._take(Tool.BRUSH)
+            self._apply()
+
     def take_the_mouse(self) -> None:
         self._layers.select(Role.MARKS)
         self._apply()
@@ -121,6 +129,10 @@ class Painter(QObject):
         if was_drawing := bool(self._polygon.points):
             self._polygon.points = []
         return was_drawing
+
+    @property
+    def _label(self) -> int:
+        return IGNORE_PIN if self.is_marking else self.value
 
     @property
     def _polygon(self) -> Any:
@@ -158,7 +170,7 @@ class Painter(QObject):
             layer = self._layer
             layer.editable = True
             layer.mode = _MODES[self.tool]
-            layer.selected_label = self.value
+            layer.selected_label = self._label
             layer.brush_size = self.size
         self.changed.emit()
 
@@ -169,7 +181,7 @@ class Painter(QObject):
         if layer.mode not in ("paint", "erase"):
             return
         self.is_dragging = True
-        if event.button == 2:
+        if event.button == 2 and not self.is_marking:
             layer.selected_label = LIT
         try:
             yield
@@ -177,7 +189,7 @@ class Painter(QObject):
                 yield
         finally:
             self.is_dragging = False
-            layer.selected_label = self.value
+            layer.selected_label = self._label
             self.changed.emit()
 
     def _on_paint(self) -> None:
@@ -205,7 +217,7 @@ class Painter(QObject):
 
     def _on_label(self) -> None:
         label = self._layer.selected_label
-        if label != self.value and not self.is_dragging:
+        if label != self._label and not self.is_dragging:
             self.value = label if label in (*self._classes, IGNORE_PIN) else self.value
             self._apply()
 

@@ -114,7 +114,7 @@ def _list(project: Project, source: Path | None = None, found: Found | None = No
             for item in project.items()
             if item.path in sizes
             # Labelled images stay listed when their file goes, so that the loss shows.
-            or (whole_folder and item.status != Status.NEW and item.path.startswith(prefix))
+            or (whole_folder and item.path.startswith(prefix) and _holds_work(project, item))
         ]
         if not items:
             raise ProjectError(" ".join([f"{source} has no images to label.", *_notices(found)]))
@@ -126,6 +126,11 @@ def _list(project: Project, source: Path | None = None, found: Found | None = No
     if project.path.parent != project.root:
         notices.insert(0, f"The labels are kept in {project.path}.")
     return Dataset(project, source, items, notices)
+
+
+def _holds_work(project: Project, item: Item) -> bool:
+    head = project.revisions.head(item.id) if item.status == Status.SUGGESTED else None
+    return item.status != Status.NEW and not (head and head.is_automatic)
 
 
 def _is_text(name: str) -> bool:

@@ -19,7 +19,7 @@ class Look:
     gamma: float = 1.0
 
 
-def for_screen(image: np.ndarray, look: Look) -> np.ndarray:
+def for_screen(image: np.ndarray, look: Look, exposed_like: np.ndarray | None = None) -> np.ndarray:
     """8-bit RGB, made from the photo's full depth so that lifted shade keeps its detail."""
     if image.dtype == np.uint8 and look == Look():
         shown = image
@@ -28,10 +28,21 @@ def for_screen(image: np.ndarray, look: Look) -> np.ndarray:
     else:
         from ..regions.tones import white_level
 
-        scaled = np.multiply(image, 65535 / white_level(image), dtype=np.float32)
+        white = white_level(image if exposed_like is None else exposed_like)
+        scaled = np.multiply(image, 65535 / white, dtype=np.float32)
         levels = np.clip(np.nan_to_num(scaled, copy=False), 0, 65535, out=scaled).astype(np.uint16)
         shown = _curve(65536, look)[levels]
     return shown if shown.ndim == 3 else cv2.cvtColor(shown, cv2.COLOR_GRAY2RGB)
+
+
+def wiped(before: np.ndarray, after: np.ndarray, share: float) -> np.ndarray:
+    """``before`` on that share of the width, then a white line, then ``after``."""
+    column = round(share * after.shape[1])
+    if column == 0:
+        return after
+    both = np.hstack([before[:, :column], after[:, column:]])
+    both[:, column : column + 2 * _line_width(both)] = 255
+    return both
 
 
 def outlines(labels: np.ndarray) -> np.ndarray:

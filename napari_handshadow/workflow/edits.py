@@ -81,11 +81,42 @@ def skipped(annotation: Annotation) -> Annotation:
 def cleared(annotation: Annotation) -> Annotation:
     """Without its marks, back at the pixels that they corrected."""
     if annotation.approved is None:
-        status = Status.EDITED if annotation.origin == Origin.APPROVAL else Status.SUGGESTED
+        status = Status.EDITED if annotation.origin.is_users_work else Status.SUGGESTED
     else:
         status = Status.APPROVED if annotation.start == annotation.approved else Status.EDITED
-    count = annotation.stroke_count if annotation.origin == Origin.APPROVAL else 0
+    count = annotation.stroke_count if annotation.origin.is_users_work else 0
     return replace(_without_marks(annotation), status=status, stroke_count=count)
+
+
+def back_at_import(annotation: Annotation, imported: Annotation) -> Annotation:
+    return replace(
+        annotation,
+        origin=Origin.IMPORT,
+        classes=imported.classes,
+        start=imported.start,
+        confidence=imported.confidence,
+        method=None,
+        model=None,
+    )
+
+
+def flawed(annotation: Annotation, patch: Patch) -> Annotation:
+    """With spots marked, or unmarked, where the photo without its shadow still looks wrong."""
+    assert annotation.start
+    flaws = _patched(annotation.flaws, annotation.start.shape, patch, np.sign(patch.values))
+    return replace(annotation, flaws=flaws)
+
+
+def split_anew(annotation: Annotation, labels: np.ndarray, classes: tuple[int, ...]) -> Annotation:
+    """``labels`` become what marks correct: as pins, they would outlast every later stroke."""
+    return replace(
+        _without_marks(annotation),
+        status=Status.EDITED,
+        origin=Origin.MATTE,
+        classes=classes,
+        start=Packed.of(labels),
+        confidence=None,
+    )
 
 
 def _without_marks(annotation: Annotation) -> Annotation:

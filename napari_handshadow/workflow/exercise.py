@@ -4,7 +4,9 @@ import numpy as np
 from numba.core import event
 
 from ..labels import HAND, LIT, SHADOW, TASK_CLASSES
+from ..matte import remove_shadow
 from ..segment import Segmenter
+from ..suggesters.examples import example_of
 
 
 class _Reporter(event.Listener):
@@ -29,6 +31,10 @@ def exercise() -> None:
             segmenter.region_outlines()
             for start in (segmenter.suggestion, segmenter.segment(strokes)):
                 segmenter.starting_from(start).segment(strokes, np.zeros_like(strokes))
+        labels = np.where(np.atleast_3d(image)[..., 0] < 100, SHADOW, LIT).astype(np.uint8)
+        remove_shadow(image, labels, marks=strokes)
+    # Learning describes regions in ways that the built-in methods do not.
+    example_of(image, labels, task="hand")
 
 
 if __name__ == "__main__":

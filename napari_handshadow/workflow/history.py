@@ -28,9 +28,11 @@ class History:
         return self._project.revisions.head(item)
 
     def edit(self, item: int, head: Revision | None, old: Annotation, new: Annotation) -> Revision:
-        """Go from ``head`` to ``new``. The first edit also stores ``old``, to undo to."""
+        """Go from ``head`` to ``new``. If ``old`` was only on screen, it is stored too."""
         if head is None:
             head = self._add(Revision(item, old))
+        elif head.annotation != old:
+            head = self._add(Revision(item, old, parent=head.uuid, undo=head.undo))
         return self._add(Revision(item, new, parent=head.uuid, undo=head.uuid))
 
     def undo(self, head: Revision) -> Revision | None:
@@ -47,7 +49,7 @@ class History:
         self.failure = None
         for item, revisions in list(self._unsaved.items()):
             try:
-                self._project.revisions.append(revisions)
+                self._append(revisions)
                 del self._unsaved[item]
             except ProjectError as error:
                 self.failure = error
@@ -69,6 +71,16 @@ class History:
     def compact(self) -> None:
         if self._touched and not self.failure:
             self._project.revisions.compact(self._touched)
+
+    def _append(self, revisions: list[Revision]) -> None:
+        first, *rest = revisions
+        try:
+            self._project.revisions.append(revisions)
+        except Conflict:
+            theirs = self._project.revisions.head(first.item)
+            if not (theirs and theirs.is_automatic):  # a batch's suggestion gives way to a person
+                raise
+            self._project.revisions.append([replace(first, parent=theirs.uuid), *rest])
 
     def _rebased_on(self, project: Project) -> dict[int, list[Revision]]:
         rebased = {}

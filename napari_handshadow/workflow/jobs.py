@@ -50,3 +50,10 @@ class Latest(Generic[Value]):
         if self._future:
             self._future.cancel()
         self._future = None
+
+
+def cancel_all(owner: object) -> None:
+    """Cancel every `Latest` among the owner's attributes."""
+    for value in vars(owner).values():
+        if isinstance(value, Latest):
+            value.cancel()

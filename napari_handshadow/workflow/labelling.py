@@ -1,35 +1,85 @@
 """From a photo and its annotation to labels. Pure functions, for any thread."""
 
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import cv2
 import numpy as np
 
-from ..labels import HAND, IGNORE, IGNORE_PIN, LIT, PENUMBRA, SHADOW, Task
-from ..project import Annotation, Origin, Packed, Settings, Status
+from ..labels import HAND, Task, folding_table
+from ..media import Photo, read_photo
+from ..project import Annotation, Choice, Origin, Packed, Project, ProjectError, Settings, Status
 
 if TYPE_CHECKING:
     from ..segment import Segmenter, Suggestion
+    from .lessons import Learned
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """All that a suggestion depends on, but for the photo."""
+
+    classes: tuple[int, ...]
+    bandwidth: float
+    choice: Choice
+    learned: "Learned | None" = None
+
+    @classmethod
+    def of(cls, project: Project, learned: "Learned | None" = None) -> "Recipe":
+        return cls(project.labelled, project.settings.bandwidth, project.settings.choice, learned)
+
+    @property
+    def model(self) -> str | None:
+        """The fingerprint of what was learned, if that is of use here."""
+        learned = self.learned
+        applies = learned and learned.classes == self.classes and self.choice[0] == "auto"
+        return learned.fingerprint if learned and applies and learned.model.is_useful else None
+
+    @property
+    def key(self) -> object:
+        """Equal for recipes that give the same suggestion."""
+        return self.classes, self.bandwidth, self.choice, self.model
+
+    def arguments(self) -> dict[str, Any]:
+        """For `Segmenter` and `suggest`. A method that does not suit the classes becomes auto."""
+        from ..suggesters.methods import methods_for
+
+        task, (method, brightness_bandwidth, contour_ratio) = task_of(self.classes), self.choice
+        tuned = {"brightness_bandwidth": brightness_bandwidth, "contour_ratio": contour_ratio}
+        return {
+            "task": task,
+            "classes": self.classes,
+            "method": method if method in methods_for(task) else "auto",
+            "model": self.learned.model if self.learned and self.model else None,
+            "bandwidth": self.bandwidth,
+            **{name: value for name, value in tuned.items() if value is not None},
+        }
 
 
 @dataclass(frozen=True, eq=False)
 class Prepared:
     segmenter: "Segmenter"
+    recipe: Recipe
+    method: str
     #: The labels and the confidence that marks can start from.
     starts: dict[Origin, tuple[Packed, Packed | None]]
 
 
-def prepare(image: np.ndarray, classes: tuple[int, ...], bandwidth: float) -> Prepared:
+def task_of(classes: tuple[int, ...]) -> Task:
+    return "hand" if HAND in classes else "shadow"
+
+
+def prepare(image: np.ndarray, recipe: Recipe) -> Prepared:
     from ..segment import Segmenter, Suggestion
 
-    task: Task = "hand" if HAND in classes else "shadow"
-    segmenter = Segmenter(image, task, classes=classes, bandwidth=bandwidth)
+    arguments = recipe.arguments()
+    segmenter = Segmenter(image, **arguments)
     starts = {
         Origin.SUGGESTION: _packed(segmenter.suggestion),
         Origin.BLANK: _packed(Suggestion.blank(image.shape[:2])),
     }
-    return Prepared(segmenter, starts)
+    return Prepared(segmenter, recipe, arguments["method"], starts)
 
 
 def default_origin(settings: Settings) -> Origin:
@@ -41,10 +91,14 @@ def in_effect(stored: Annotation, settings: Settings, classes: tuple[int, ...]) 
 
     Its ``start`` is then None until `started` fills it in.
     """
-    if stored.has_marks or stored.origin not in (Origin.SUGGESTION, Origin.BLANK):
+    if stored.has_marks or not stored.origin.follows_settings:
         return stored
     wanted = replace(
-        stored, origin=default_origin(settings), classes=classes, bandwidth=settings.bandwidth
+        stored,
+        origin=default_origin(settings),
+        classes=classes,
+        bandwidth=settings.bandwidth,
+        choice=settings.choice,
     )
     return stored if wanted == stored else replace(wanted, start=None, confidence=None)
 
@@ -52,10 +106,14 @@ def in_effect(stored: Annotation, settings: Settings, classes: tuple[int, ...]) 
 def started(annotation: Annotation, prepared: Prepared, origin: Origin) -> Annotation:
     """With the suggestion, or a blank, frozen as what the marks correct."""
     start, confidence = prepared.starts[origin]
+    is_suggested = origin == Origin.SUGGESTION
     return replace(
         annotation,
         status=Status.SUGGESTED if annotation.status == Status.NEW else annotation.status,
         origin=origin,
+        choice=prepared.recipe.choice,
+        method=prepared.method if is_suggested else None,
+        model=prepared.recipe.model if is_suggested else None,
         start=start,
         confidence=confidence,
     )
@@ -88,11 +146,16 @@ def strokes_of(annotation: Annotation, classes: tuple[int, ...]) -> np.ndarray:
     return folded(annotation.strokes, classes)
 
 
-def draft_labels(annotation: Annotation, image: np.ndarray, classes: tuple[int, ...]) -> np.ndarray:
+def draft_labels(
+    annotation: Annotation,
+    image: np.ndarray,
+    classes: tuple[int, ...],
+    learned: "Learned | None" = None,
+) -> np.ndarray:
     """What the editor shows for an annotation that is `in_effect`, in one step."""
     if annotation.start and not annotation.has_marks:
         return starting_labels(annotation, classes)
-    prepared = prepare(image, classes, annotation.bandwidth)
+    prepared = prepare(image, Recipe(classes, annotation.bandwidth, annotation.choice, learned))
     if annotation.start is None:
         return starting_labels(started(annotation, prepared, annotation.origin), classes)
     return corrected(annotation, corrector(annotation, prepared, classes), classes)
@@ -100,13 +163,21 @@ def draft_labels(annotation: Annotation, image: np.ndarray, classes: tuple[int, 
 
 def folded(packed: Packed, classes: tuple[int, ...]) -> np.ndarray:
     """Labels or marks in which the classes that are not labelled do not show."""
-    table = np.full(256, LIT, np.uint8)
-    if SHADOW in classes:
-        table[PENUMBRA] = SHADOW
-    kept = [IGNORE, IGNORE_PIN, *classes]
-    table[kept] = kept
     array = packed.unpack()
-    return cv2.LUT(array, table, array)
+    return cv2.LUT(array, np.frombuffer(folding_table(classes), np.uint8), array)
+
+
+def vouched(annotation: Annotation, classes: tuple[int, ...]) -> tuple[int, ...]:
+    """Those of ``classes`` that were checked when the image was approved."""
+    return tuple(id for id in classes if id in annotation.approved_classes)
+
+
+def photo_of(annotation: Annotation, path: Path) -> Photo:
+    """The photo, if it is still the one that was labelled."""
+    photo = read_photo(path)
+    if annotation.digest not in (None, photo.digest):
+        raise ProjectError("The file has changed since it was labelled. Check and approve it.")
+    return photo
 
 
 def _packed(suggestion: "Suggestion") -> tuple[Packed, Packed | None]:

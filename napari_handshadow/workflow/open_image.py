@@ -12,8 +12,10 @@ from ..media import Photo, UnreadableImage, read_photo
 from ..project import Annotation, Item, Project, Revision
 from . import labelling
 from .display import Look, for_screen, outlines, visible_lines
-from .jobs import Lane, Latest
-from .labelling import Prepared
+from .jobs import Lane, Latest, cancel_all
+from .labelling import Prepared, Recipe
+from .lessons import Learned
+from .live_removal import LiveRemoval
 from .warm_up import warm_up
 
 if TYPE_CHECKING:
@@ -28,9 +30,11 @@ class Lanes:
         # One, as a Segmenter serves one thread at a time.
         self.solving = Lane(wake)
         self.checking = Lane(wake)
+        self.removing = Lane(wake)
+        self.learning = Lane(wake)
 
     def close(self) -> None:
-        for lane in (self.decoding, self.preparing, self.solving, self.checking):
+        for lane in vars(self).values():
             lane.close()
 
 
@@ -40,6 +44,13 @@ class View:
     #: The mask as its outlines alone, without the fill.
     outline: bool = False
     regions: bool = False
+    #: The photo without its shadow in place of the mask, or its matte in place of both.
+    removal: bool = False
+    matte: bool = False
+    #: The share of the width, from the left, that still shows the photo as it was.
+    wipe: float = 0.0
+    #: Weights being tried while a slider is held, in place of the stored ones.
+    weights: tuple[float, ...] | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,7 +62,9 @@ class Mask:
 class OpenImage:
     """`advance` starts whatever work is due and collects what has finished. It never waits."""
 
-    def __init__(self, item: Item, path: Path, project: Project, lanes: Lanes) -> None:
+    def __init__(
+        self, item: Item, path: Path, project: Project, lanes: Lanes, learned: Learned | None
+    ) -> None:
         self.item = item
         self.head: Revision | None = None
         #: What the user's next edit changes. Its ``start`` is None until that is known.
@@ -63,15 +76,18 @@ class OpenImage:
         self.mask: Mask | None = None
         self.mask_is_current = False
         self.regions: np.ndarray | None = None
+        self.removal = LiveRemoval(lanes.removing)
         #: Why the image cannot be shown or labelled.
         self.problem: str | None = None
         self.busy = True
 
         self._path = path
         self._project = project
+        self._learned = learned
         self._photo: Latest[Photo] = Latest(lanes.decoding)
         self._picture: Latest[np.ndarray] = Latest(lanes.decoding)
         self._prepared: Latest[Prepared] = Latest(lanes.preparing)
+        self._improved: Latest[Prepared] = Latest(lanes.preparing)
         self._corrector: Latest[Segmenter] = Latest(lanes.solving)
         self._mask: Latest[Mask] = Latest(lanes.solving)
         self._regions: Latest[np.ndarray] = Latest(lanes.solving)
@@ -83,12 +99,12 @@ class OpenImage:
     @property
     def file_has_changed(self) -> bool:
         """Whether the stored labels were made on another file of this name."""
-        made_on = self.head and self.head.annotation.digest
+        made_on = self.head and not self.head.is_automatic and self.head.annotation.digest
         return bool(made_on and self.photo and made_on != self.photo.digest)
 
     def advance(self, view: View) -> None:
         self.problem = None
-        self.mask_is_current = False
+        self.mask_is_current = self.removal.is_current = False
         try:
             self.busy = not self._advance(view)
         except Exception as error:  # whatever stops one image must not stop the others
@@ -96,10 +112,26 @@ class OpenImage:
             known = isinstance(error, UnreadableImage)
             self.problem = str(error) if known else f"It cannot be labelled: {error}"
 
+    def improve(self, learned: Learned | None) -> bool:
+        """Take on a newer model, only while off screen. True once its suggestion is ready.
+
+        The old suggestion serves until then, so that the user never waits for the new.
+        """
+        recipe = self._recipe(learned)
+        if learned is self._learned or not (self.photo and self.prepared):
+            return False
+        if recipe.key != self.prepared.recipe.key:
+            job = self._improved.request(recipe.key, partial(_prepare, self.photo.pixels, recipe))
+            if not job.done() or job.exception():
+                return False
+            self._prepared, self._improved = self._improved, self._prepared
+        self._improved.cancel()
+        self._learned = learned
+        return True
+
     def close(self) -> None:
-        for value in vars(self).values():
-            if isinstance(value, Latest):
-                value.cancel()
+        self.removal.close()
+        cancel_all(self)
 
     def _advance(self, view: View) -> bool:
         self.photo = photo = self._photo.get(self._path, partial(read_photo, self._path))
@@ -108,11 +140,11 @@ class OpenImage:
         picture = self._picture.get(view.look, partial(for_screen, photo.pixels, view.look))
         if picture is not None:
             self.picture = picture
-        classes = self._project.labelled
         self.annotation = annotation = self._annotation_for(photo)
+        recipe = self._recipe(self._learned)
+        classes = recipe.classes
         self.prepared = prepared = self._prepared.get(
-            (classes, annotation.bandwidth),
-            partial(_prepare, photo.pixels, classes, annotation.bandwidth),
+            recipe.key, partial(_prepare, photo.pixels, recipe)
         )
         if prepared and annotation.start is None:
             annotation = labelling.started(annotation, prepared, annotation.origin)
@@ -125,12 +157,23 @@ class OpenImage:
                 prepared, lambda: visible_lines(prepared.segmenter.region_outlines())
             )
         has_regions = self.regions is not None or not view.regions
-        return bool(prepared) and picture is not None and self.mask_is_current and has_regions
+        has_removal = not view.removal
+        if view.removal and self.mask and self.mask_is_current and picture is not None:
+            has_removal = self.removal.advance(photo, picture, self.mask, annotation, view)
+        is_drawn = picture is not None and self.mask_is_current and has_regions and has_removal
+        return bool(prepared) and is_drawn
+
+    def _recipe(self, learned: Learned | None) -> Recipe:
+        return replace(Recipe.of(self._project, learned), bandwidth=self.annotation.bandwidth)
 
     def _annotation_for(self, photo: Photo) -> Annotation:
         stored = self.head.annotation if self.head else Annotation()
         if stored.start and stored.start.shape != photo.pixels.shape[:2]:
             stored = Annotation()  # its labels stay in the history, but cannot be shown
+        elif self.head and self.head.is_automatic and stored.start:
+            is_outdated = self._learned and stored.model != self._recipe(self._learned).model
+            if is_outdated or stored.digest != photo.digest:
+                stored = Annotation()
         return labelling.in_effect(stored, self._project.settings, self._project.labelled)
 
     def _advance_mask(self, classes: tuple[int, ...]) -> None:
@@ -156,9 +199,9 @@ class OpenImage:
             self.mask, self.mask_is_current = mask, True
 
 
-def _prepare(image: np.ndarray, classes: tuple[int, ...], bandwidth: float) -> Prepared:
+def _prepare(image: np.ndarray, recipe: Recipe) -> Prepared:
     warm_up().wait()
-    return labelling.prepare(image, classes, bandwidth)
+    return labelling.prepare(image, recipe)
 
 
 def _mask(compute: Callable[[], np.ndarray]) -> Mask:

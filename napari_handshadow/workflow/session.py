@@ -5,22 +5,28 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import islice
+from pathlib import Path
 
 import numpy as np
 
+from ..labels import IGNORE_PIN, PENUMBRA
 from ..media import UnreadableImage, check_image
-from ..project import Annotation, Item, Origin, ProjectError, Revision, Status
+from ..project import DEFAULT_WEIGHTS, Annotation, Item, ProjectError, Revision, Status
 from . import edits, labelling
 from .dataset import Dataset
 from .edits import Patch
 from .history import History
 from .jobs import Latest
+from .learner import Learner
 from .open_image import Lanes, Mask, OpenImage, View
 
 _FINISHED = (Status.APPROVED, Status.SKIPPED)
 _FILES_CHECKED_TOGETHER = 50
 #: Up to this size the image that the user came from stays prepared too.
 _SMALL_PIXELS = 4_000_000
+#: How many images after the prepared one get their deep features ahead.
+_FORESEEN = 4
 
 
 @dataclass(frozen=True)
@@ -47,6 +53,7 @@ class Session:
         self._wake = wake
         self._woken = threading.Event()
         self._lanes = Lanes(self._on_job_done)
+        self.learner = Learner(self.project, self._lanes.learning)
         self._checks: Latest[dict[int, str]] = Latest(self._lanes.checking)
         self._checked: set[int] = set()
         self._images: dict[int, OpenImage] = {}
@@ -81,9 +88,14 @@ class Session:
         """Collect finished work and start what is due: the open image first, then the next."""
         self._advance(self.image)
         self._check_files()
+        self.learner.advance(hold_back=self.image.busy, coming=self._coming)
         with suppress(ProjectError):  # looking ahead is optional: showing the image will report it
             while not self.image.busy and (index := self._likely_next()) is not None:
-                self._advance(self._open(index))
+                following = self._open(index)
+                view = replace(self.view, removal=False)
+                self._advance(following, view)
+                if following.improve(self.learner.learned):
+                    self._advance(following, view)
                 if index == self._likely_next():  # otherwise it turned out to be unreadable
                     break
 
@@ -97,6 +109,7 @@ class Session:
             self._woken.wait()
 
     def close(self) -> None:
+        self.learner.close()
         self._lanes.close()
         with suppress(ProjectError):  # tidying only
             self.history.compact()
@@ -134,12 +147,17 @@ class Session:
             self.paint(patch, pin=True)
 
     def clear(self) -> None:
-        """Remove the marks or, where there are none, start an approved image again."""
+        """Remove the marks or, with none, start again from the import or a suggestion."""
         annotation = self.image.annotation
         if annotation.has_marks:
             self._edit(edits.cleared(annotation))
-        elif annotation.origin == Origin.APPROVAL:
-            self._restart(replace(annotation, status=Status.EDITED, stroke_count=0))
+        elif annotation.origin.is_users_work:
+            annotation = replace(annotation, status=Status.EDITED, stroke_count=0)
+            imported = self.project.revisions.imported(self.image.item.id)
+            if imported and imported.annotation.digest in (None, annotation.digest):
+                self._edit(edits.back_at_import(annotation, imported.annotation))
+            else:
+                self._restart(annotation)
 
     def undo(self) -> None:
         if self._departures and self._edits_here <= 0:
@@ -158,7 +176,7 @@ class Session:
     def set_suggestions(self, on: bool) -> None:
         self._configure(suggestions=on)
         annotation = self.image.annotation
-        if annotation.has_marks and annotation.origin in (Origin.SUGGESTION, Origin.BLANK):
+        if annotation.has_marks and annotation.origin.follows_settings:
             self._restart(annotation)
         self.advance()
 
@@ -166,8 +184,13 @@ class Session:
         """For the open image, and for those that hold none of the user's work."""
         self._configure(bandwidth=bandwidth)
         annotation = self.image.annotation
-        if annotation.has_marks or annotation.origin == Origin.APPROVAL:
+        if annotation.has_marks or not annotation.origin.follows_settings:
             self._edit(replace(annotation, bandwidth=bandwidth))
+        self.advance()
+
+    def set_method(self, method: str) -> None:
+        """For the images that hold none of the user's work."""
+        self._configure(method=method)
         self.advance()
 
     def set_view(self, view: View) -> None:
@@ -175,12 +198,48 @@ class Session:
         self.advance()
 
     def marks(self, *, with_pins: bool) -> np.ndarray:
-        """A new array of the open image's strokes and, if asked, its pins."""
+        """A new array of the open image's strokes and, if asked, its pins.
+
+        While the shadow is removed there are no strokes, and the spots marked wrong count as pins.
+        """
         annotation, classes = self.image.annotation, self.project.labelled
+        if self.view.removal:
+            return _flaws(annotation, shown=with_pins)
         marks = labelling.strokes_of(annotation, classes)
         if with_pins and annotation.pins:
             marks |= labelling.folded(annotation.pins, classes)  # no pixel has both
         return marks
+
+    # Removing the shadow
+
+    def mark_flaw(self, patch: Patch) -> None:
+        if self.image.is_editable:
+            self._edit(edits.flawed(self.image.annotation, patch))
+
+    def set_weights(self, weights: tuple[float, ...]) -> None:
+        self.view = replace(self.view, weights=None)
+        if self.image.is_editable:
+            self._edit(replace(self.image.annotation, weights=weights))
+
+    def reset_removal(self) -> None:
+        if self.image.is_editable:
+            self._edit(replace(self.image.annotation, weights=DEFAULT_WEIGHTS, flaws=None))
+
+    @property
+    def can_split_by_matte(self) -> bool:
+        return PENUMBRA in self.project.labelled and self.image.removal.is_current
+
+    def split_by_matte(self) -> bool:
+        """Take umbra and penumbra from the matte on screen. False if that changes nothing."""
+        image = self.image
+        if not (self.can_split_by_matte and image.mask and image.removal.matte is not None):
+            return False
+        from ..matte import labels_from_matte
+
+        labels = labels_from_matte(image.removal.matte, image.mask.labels)
+        if np.array_equal(labels, image.mask.labels):
+            return False
+        return self._edit(edits.split_anew(image.annotation, labels, self.project.labelled))
 
     def _restart(self, annotation: Annotation) -> None:
         if prepared := self.image.prepared:
@@ -202,6 +261,11 @@ class Session:
     def _commit(self, revision: Revision | None) -> bool:
         if revision is None:
             return False
+        before, after = self.image.head and self.image.head.annotation, revision.annotation
+        if after.approved != (before.approved if before else None) or (
+            before and before.approved_classes != after.approved_classes
+        ):
+            self.learner.note_approval(revision.item, withdrawn=after.approved is None)
         self.image.head = revision
         self.image.item.status = revision.annotation.status
         self._advance(self.image)  # first, so that the solver runs while the disk is busy
@@ -242,13 +306,15 @@ class Session:
     def _open(self, index: int) -> OpenImage:
         if index not in self._images:
             item = self.items[index]
-            image = OpenImage(item, self.dataset.path_of(item), self.project, self._lanes)
+            image = OpenImage(
+                item, self.dataset.path_of(item), self.project, self._lanes, self.learner.learned
+            )
             image.head = self.history.head(item.id)
             self._images[index] = image
         return self._images[index]
 
-    def _advance(self, image: OpenImage) -> None:
-        image.advance(self.view)
+    def _advance(self, image: OpenImage, view: View | None = None) -> None:
+        image.advance(view or self.view)
         if image.problem:
             self.problems[image.item.id] = image.problem
         elif image.photo:
@@ -270,6 +336,10 @@ class Session:
             return self.index - 1
         return self._after_finishing()
 
+    def _coming(self) -> tuple[Path, ...]:
+        items = filter(self._is_unfinished, islice(self.items, self.index + 1, None))
+        return tuple(map(self.dataset.path_of, islice(items, 1, 1 + _FORESEEN)))
+
     def _check_files(self) -> None:
         """Mark the unreadable files in this part of the list before the user gets to them."""
         page = self.index // _FILES_CHECKED_TOGETHER
@@ -284,6 +354,13 @@ class Session:
     def _on_job_done(self) -> None:
         self._woken.set()
         self._wake()
+
+
+def _flaws(annotation: Annotation, shown: bool) -> np.ndarray:
+    assert annotation.start
+    if shown and annotation.flaws:
+        return annotation.flaws.unpack() * np.uint8(IGNORE_PIN)
+    return np.zeros(annotation.start.shape, np.uint8)
 
 
 def _faults(dataset: Dataset, items: list[Item]) -> dict[int, str]:

@@ -5,7 +5,9 @@ from pathlib import Path
 from qtpy.QtCore import Qt, QTimer
 from qtpy.QtWidgets import QFileDialog, QProgressBar
 
+from ...labels import SHADOW
 from ...project import PROJECT_SUFFIX, Conflict, Status
+from ...workflow.removal import NO_SHADOW_CLASS
 from ...workflow.session import Session
 from ...workflow.warm_up import warm_up
 from ..editor import Editor
@@ -59,6 +61,8 @@ class Guidance(Panel):
             return "Preparing this image…"
         if image.file_has_changed:
             return "⚠ The file has changed since it was labelled. Check it and approve it again."
+        if session.view.removal:
+            return self._removal_advice(session)
         assert self.editor.canvas
         if hint := _TOOL_HINTS.get(self.editor.canvas.painter.tool):
             return hint
@@ -69,6 +73,17 @@ class Guidance(Panel):
         return (
             f"Is the mask right? Press {approve}. If not, pick a class and paint where it is wrong."
         )
+
+    def _removal_advice(self, session: Session) -> str:
+        removal = session.image.removal
+        if SHADOW not in session.project.labelled:
+            return f"⚠ {NO_SHADOW_CLASS}"
+        if removal.problem:
+            return f"⚠ {removal.problem}"
+        if not removal.is_current:
+            return "Removing the shadow…"
+        peek, back = self.keys.hint("peek") or "Peek", self.keys.hint("removal") or "Remove"
+        return f"Paint any spot that still looks wrong. Hold {peek} for before; {back} goes back."
 
 
 class UnsavedWork(Panel):

@@ -48,8 +48,9 @@ class Painting(Panel):
             self._make_class_buttons()
         assert self.editor.canvas
         painter = self.editor.canvas.painter
+        paints_a_class = painter.tool != Tool.ERASER and not painter.is_marking
         for value, made in self._class_buttons.items():
-            made.setChecked(value == painter.value and painter.tool != Tool.ERASER)
+            made.setChecked(value == painter.value and paints_a_class)
         for tool, made in self._tools.items():
             made.setChecked(tool == painter.tool)
         move_quietly(self._size, _SIZE_STEPS_PER_DOUBLING * math.log2(painter.size))

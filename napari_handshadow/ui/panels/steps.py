@@ -1,6 +1,6 @@
 """Approving, moving through the images, and taking edits back."""
 
-from ...project import Origin
+from ...project import DEFAULT_WEIGHTS
 from ...workflow.session import Session
 from ..editor import Editor
 from ..keys import Keys
@@ -39,7 +39,14 @@ class Steps(Panel):
             "next": session.index + 1 < len(session.items),
             "undo": session.can_undo,
             "redo": session.can_redo,
-            "clear": image.annotation.has_marks or image.annotation.origin == Origin.APPROVAL,
+            "clear": _can_clear(session),
         }
         for command, enabled in possible.items():
             self._buttons[command].setEnabled(enabled)
+
+
+def _can_clear(session: Session) -> bool:
+    annotation = session.image.annotation
+    if session.view.removal:
+        return bool(annotation.flaws) or annotation.weights != DEFAULT_WEIGHTS
+    return annotation.has_marks or annotation.origin.is_users_work

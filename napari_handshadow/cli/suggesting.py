@@ -1,0 +1,106 @@
+"""``suggest`` and ``remove-shadow``, which use what the project has learned."""
+
+from argparse import Namespace
+from pathlib import Path
+
+from ..project import Project, ProjectError, Status
+from ..workflow.dataset import NewProject, open_dataset
+from ..workflow.deep_choice import checked_source, choose_deep, deep_choice, load_deep
+from ..workflow.labelling import task_of
+from ..workflow.learner import verdict
+from ..workflow.lessons import Learned, Tutor, project_at, start_from
+from ..workflow.removal import remove_all
+from ..workflow.suggesting import suggest_all
+from .console import conclude, opened, progress_bar, tell
+
+
+def suggest(arguments: Namespace) -> int:
+    if not arguments.task and arguments.learn_from:
+        _create_like(arguments, arguments.learn_from[0])
+    _check_for_new_project(arguments)
+    with opened(arguments, arguments.task or "shadow") as dataset:
+        project = dataset.project
+        method = checked_method(project, arguments.method)
+        choose_deep(project.path, deep := deep_for(project, arguments))
+        for other in arguments.learn_from:
+            tell(start_from(project, other))
+        if method != project.settings.method:
+            project.configure(method=method)
+            tell(f"This project's method is now {method}.")
+        if not project.settings.suggestions:
+            tell("The editor will not show these while 'Start from a suggestion' is off.")
+        learned = _learn(project, deep)
+        with progress_bar("Suggesting") as progress:
+            summary = suggest_all(dataset, learned, progress)
+    return conclude(summary, summary.failures)
+
+
+def remove_shadow(arguments: Namespace) -> int:
+    only = arguments.approved_only
+    with opened(arguments, None if only else arguments.task or "shadow") as dataset:
+        project, learned = dataset.project, None
+        if not only and any(i.status in (Status.NEW, Status.SUGGESTED) for i in dataset.items):
+            learned = _learn(project, deep_for(project, arguments))
+        with progress_bar("Removing shadows") as progress:
+            summary = remove_all(
+                dataset, arguments.out, learned, approved_only=only, progress=progress
+            )
+    return conclude(summary, summary.failures)
+
+
+def checked_method(project: Project, method: str | None) -> str:
+    """``method``, or the project's own."""
+    from ..suggesters.methods import methods_for
+
+    task = task_of(project.labelled)
+    if method is None:
+        return project.settings.method if project.settings.method in methods_for(task) else "auto"
+    _check_method(task, method)
+    return method
+
+
+def deep_for(project: Project, arguments: Namespace) -> str | None:
+    """What the options ask for or, without any, what this user chose for the project before."""
+    source: str | None
+    if arguments.deep or arguments.deep_model:
+        source = checked_source(arguments.deep_model)
+    else:
+        source = None if arguments.deep is False else deep_choice(project.path)
+    if source:
+        load_deep(source)
+    return source
+
+
+def _check_method(task: str, method: str) -> None:
+    from ..suggesters.methods import methods_for
+
+    if method not in (offered := methods_for(task)):
+        raise ProjectError(f"The methods for {task}s are {', '.join(offered)}, not {method}.")
+
+
+def _check_for_new_project(arguments: Namespace) -> None:
+    """Before it is made: a project for shadows would stand in the way of ``--task hand``."""
+    try:
+        if arguments.method:
+            open_dataset(arguments.source, arguments.project).project.close()
+    except NewProject:
+        try:
+            _check_method(arguments.task or "shadow", arguments.method)
+        except ProjectError as error:
+            raise ProjectError(f"{error} --task says what a new project labels.") from error
+
+
+def _create_like(arguments: Namespace, other: Path) -> None:
+    with Project(project_at(other)) as teacher:
+        open_dataset(arguments.source, arguments.project, teacher.labelled).project.close()
+
+
+def _learn(project: Project, deep: str | None) -> Learned | None:
+    if project.settings.method != "auto":
+        return None
+    tutor = Tutor(project.path)
+    with progress_bar("Learning") as progress:
+        learned = tutor.teach(deep, progress=progress)
+    for notice in [*tutor.notices, *([verdict(learned)] if learned or deep else [])]:
+        tell(notice)
+    return learned

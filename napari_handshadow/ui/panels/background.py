@@ -1,0 +1,104 @@
+"""A button that starts a long job on the whole project, with progress and Cancel."""
+
+import threading
+from collections.abc import Callable
+from concurrent.futures import CancelledError, Future
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from qtpy.QtCore import Qt, Signal
+from qtpy.QtWidgets import QProgressBar
+
+from ...formats import accepts_export
+from ...workflow.jobs import Lane
+from ...workflow.session import Session
+from ..editor import Editor
+from ..keys import Keys
+from .parts import Panel, button, paragraph
+
+#: Takes ``progress=``, and gives a summary that has ``failures`` and can be printed.
+Work = Callable[..., Any]
+_FAILURES_LISTED = 5
+
+
+class BackgroundJob(Panel):
+    _progressed = Signal(int, int)
+    _ended = Signal()
+
+    def __init__(
+        self, editor: Editor, keys: Keys, title: str, plan: Callable[[Session], Work | None]
+    ) -> None:
+        """``plan`` is called on each click. It gives the work, or None to do nothing."""
+        super().__init__(editor, keys)
+        self._plan = plan
+        self.start = button(title, self._start)
+        self._stop = threading.Event()
+        self._cancel = button("Cancel", self._stop.set)
+        self._progress = QProgressBar()
+        self.result = paragraph()
+        self.result.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.result.hide()
+        self.add_row(self.start, self._progress, self._cancel)
+        self.add_row(self.result)
+
+        self._lane = Lane(self._ended.emit)
+        self._job: Future[Any] | None = None
+        self._progressed.connect(self._on_progress)
+        self._ended.connect(self._on_end, Qt.ConnectionType.QueuedConnection)
+        self._show_running(False)
+
+    def shut_down(self) -> None:
+        self._stop.set()
+        self._lane.close()
+
+    def _start(self) -> None:
+        session = self.editor.session
+        assert session
+        session.history.save()
+        if session.history.failure:
+            self._tell("Some edits are not saved yet, so the result would lack them.")
+        elif work := self._plan(session):
+            self._stop.clear()
+            self._tell("")
+            self._show_running(True)
+            self._job = self._lane.submit(partial(work, progress=self._report))
+
+    def _report(self, done: int, total: int) -> None:
+        if self._stop.is_set():
+            raise CancelledError
+        self._progressed.emit(done, total)
+
+    def _on_progress(self, done: int, total: int) -> None:
+        self._progress.setMaximum(total)
+        self._progress.setValue(done)
+
+    def _on_end(self) -> None:
+        assert self._job
+        self._show_running(False)
+        try:
+            summary = self._job.result()
+        except CancelledError:
+            self._tell("Cancelled. Nothing was written.")
+        except Exception as error:  # the user is waiting for an answer, whatever went wrong
+            self._tell(str(error))
+        else:
+            failures = [f"{path}: {reason}" for path, reason in summary.failures.items()]
+            self._tell("\n".join([str(summary), *failures[:_FAILURES_LISTED]]))
+
+    def _tell(self, text: str) -> None:
+        self.result.setText(text)
+        self.result.setVisible(bool(text))
+
+    def _show_running(self, running: bool) -> None:
+        self.start.setVisible(not running)
+        self._progress.setVisible(running)
+        self._cancel.setVisible(running)
+
+
+def folder_for(session: Session, chosen: Path, purpose: str) -> Path:
+    root = session.project.root
+    folder = root.parent / chosen.expanduser()
+    if folder.is_dir() and not accepts_export(folder):  # a place such as the desktop
+        folder /= f"{root.name}-{purpose}"
+    return folder

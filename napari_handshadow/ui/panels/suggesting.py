@@ -1,0 +1,92 @@
+"""Which method suggests, what it learns from, and whether that helps."""
+
+from pathlib import Path
+
+from qtpy.QtCore import Qt
+from qtpy.QtWidgets import QComboBox, QFileDialog, QLabel
+
+from ...project import PROJECT_SUFFIX
+from ...workflow.labelling import task_of
+from ...workflow.learner import trials_by_class
+from ...workflow.session import Session
+from ..editor import Editor
+from ..keys import Keys
+from .parts import Panel, button, checkbox, paragraph, plain_tip
+
+
+class LearningLine(Panel):
+    def __init__(self, editor: Editor, keys: Keys) -> None:
+        super().__init__(editor, keys)
+        self.text = paragraph()
+        self.text.setWordWrap(False)  # the buttons below must not move
+        self.add_row(self.text)
+
+    def show_session(self, session: Session) -> None:
+        learner = session.learner
+        details = [learner.status, *trials_by_class(learner.learned, session.project.classes)]
+        self.text.setText(learner.status)
+        self.text.setToolTip("".join(map(plain_tip, details)))
+
+
+class Suggesting(Panel):
+    def __init__(self, editor: Editor, keys: Keys) -> None:
+        super().__init__(editor, keys)
+        self.method = QComboBox()
+        self.method.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.method.textActivated.connect(self._on_method)
+        self._summaries: dict[str, str] = {}
+        self.deep = checkbox(
+            "Deep features",
+            editor.set_deep,
+            "Learn with DINOv2-small, which helps most on grey hands. Turning it on downloads"
+            " about 90 MB from Hugging Face, once. Needs the deep extra.",
+        )
+        tip = "Turns deep features on with a copy of DINOv2-small that you have. No download."
+        self.details = paragraph()
+        self._forget = button("Forget", self._forget_teachers, "Learn only from this project.")
+        self.add_row(QLabel("Method"), self.method)
+        self.add_row(self.deep, button("From a folder…", self._pick_model, tip))
+        self.add_row(button("Learn from another project…", self._pick_teacher), self._forget)
+        self.add_row(self.details)
+
+    def show_session(self, session: Session) -> None:
+        from ...suggesters.methods import methods_for
+
+        project, learner = session.project, session.learner
+        summaries = {name: m.summary for name, m in methods_for(task_of(project.labelled)).items()}
+        if summaries != self._summaries:
+            self._summaries = summaries
+            self.method.clear()
+            for place, (name, summary) in enumerate(summaries.items()):
+                self.method.addItem(name)
+                self.method.setItemData(place, plain_tip(summary), Qt.ItemDataRole.ToolTipRole)
+        method = project.settings.method if project.settings.method in summaries else "auto"
+        self.method.setCurrentText(method)
+        self.deep.setChecked(learner.deep is not None)
+        teachers = project.settings.teachers
+        self._forget.setVisible(bool(teachers))
+        lines = [learner.problem or f"{summaries[method]}."]
+        if teachers:
+            lines.append(f"Also learning from {', '.join(teachers)}.")
+        self.details.setText(" ".join(lines))
+
+    def _on_method(self, method: str) -> None:
+        def choose(session: Session) -> None:
+            session.set_method(method)
+            annotation = session.image.annotation
+            if annotation.has_marks or not annotation.origin.follows_settings:
+                self.editor.notice = "This image keeps its labels. Untouched ones use the method."
+
+        self.editor.change(choose)
+
+    def _pick_model(self) -> None:
+        if chosen := QFileDialog.getExistingDirectory(self, "Folder that holds DINOv2-small"):
+            self.editor.set_deep(True, Path(chosen))
+
+    def _pick_teacher(self) -> None:
+        kinds = f"Projects (*{PROJECT_SUFFIX})"
+        if chosen := QFileDialog.getOpenFileName(self, "Project to learn from", "", kinds)[0]:
+            self.editor.learn_from(Path(chosen))
+
+    def _forget_teachers(self) -> None:
+        self.editor.change(lambda session: session.project.set_teachers([]))

@@ -1,0 +1,125 @@
+"""Removing the shadows of a whole project, and writing the results."""
+
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ..formats import Destination, ExportError
+from ..labels import SHADOW
+from ..project import Annotation, Project, ProjectError, Settings, Status
+from . import labelling
+from .batch import Batch, Job, Progress, images, no_progress
+from .computed import NOTE, computed_files
+from .dataset import Dataset
+from .export import _image_names as image_names
+from .labelling import Recipe
+from .lessons import Learned
+from .suggesting import suggestion_for
+
+if TYPE_CHECKING:
+    from ..matte import Removal, ShadowRemover
+
+NO_SHADOW_CLASS = "This project does not label shadows. Tick Shadow under Classes in the editor."
+
+
+@dataclass
+class Removed:
+    folder: Path
+    written: int = 0
+    #: Among the written.
+    unapproved: int = 0
+    left_out: int = 0
+    failures: dict[str, str] = field(default_factory=dict)
+
+    def __str__(self) -> str:
+        remarks = {
+            "used labels that nobody has approved": self.unapproved,
+            "left out": self.left_out,
+            "failed": len(self.failures),
+        }
+        first = f"Wrote {images(self.written)} without shadows, and mattes, to {self.folder}."
+        return " ".join([first, *(f"{count} {what}." for what, count in remarks.items() if count)])
+
+
+def removed(remover: "ShadowRemover", annotation: Annotation) -> "Removal":
+    from ..matte import Weights
+
+    marks = annotation.flaws.unpack() if annotation.flaws else None
+    return remover.remove(weights=Weights(*annotation.weights), marks=marks)
+
+
+def remove_all(
+    dataset: Dataset,
+    folder: Path,
+    learned: Learned | None = None,
+    *,
+    approved_only: bool = False,
+    progress: Progress = no_progress,
+) -> Removed:
+    """For every image that was not skipped, by its approved labels or else those it has now.
+
+    It may run on any thread. To cancel it, raise from ``progress``: ``folder`` stays as it was.
+    """
+    summary = Removed(folder.expanduser().resolve())
+    names = dict(zip((item.id for item in dataset.items), image_names(dataset), strict=True))
+
+    def is_wanted(job: Job) -> bool:
+        annotation = job.annotation
+        wanted = annotation.status != Status.SKIPPED and (annotation.approved or not approved_only)
+        summary.left_out += not wanted
+        return bool(wanted)
+
+    with Project(dataset.project.path) as project:
+        if SHADOW not in project.labelled:
+            raise ProjectError(NO_SHADOW_CLASS)
+        batch, entries = Batch(project, progress, summary.failures), []
+        work = partial(files_for, settings=project.settings, recipe=Recipe.of(project, learned))
+        try:
+            with Destination(summary.folder) as destination:
+                for job, files in batch.run(work, filter(is_wanted, batch.jobs(dataset.items))):
+                    for pattern, data in files.items():
+                        destination.write(pattern.replace("*", names[job.item.id]), data)
+                    entries.append(_entry(job, names[job.item.id]))
+                    summary.written += 1
+                    summary.unapproved += job.annotation.approved is None
+                if not entries:
+                    reasons = [f"{path}: {why}" for path, why in summary.failures.items()]
+                    why = reasons[:5] or ["Every image is skipped or not approved."]
+                    raise ExportError(" ".join(["Nothing to write.", *why]))
+                destination.finish({"format": "shadow-removal", "note": NOTE, "images": entries})
+        except OSError as error:
+            raise ExportError(f"Cannot write to {summary.folder}: {error.strerror}.") from error
+    return summary
+
+
+def files_for(job: Job, settings: Settings, recipe: Recipe) -> dict[str, bytes]:
+    """One image's files, by their paths with ``*`` for its name."""
+    from ..matte import ShadowRemover
+
+    annotation = job.annotation
+    if job.head and job.head.is_automatic:
+        annotation = suggestion_for(job, recipe) or annotation
+    pixels = labelling.photo_of(annotation, job.path).pixels
+    if annotation.approved:
+        if SHADOW not in annotation.approved_classes:
+            raise ProjectError("Its shadows were not labelled when it was approved.")
+        # Unfolded, so that a hand stays untouched even if the project has stopped labelling it.
+        labels = annotation.approved.unpack()
+    else:
+        annotation = labelling.in_effect(annotation, settings, recipe.classes)
+        labels = labelling.draft_labels(annotation, pixels, recipe.classes, recipe.learned)
+    removal = removed(ShadowRemover(pixels, labels), annotation)
+    return computed_files(removal.image, removal.matte)
+
+
+def _entry(job: Job, name: str) -> dict[str, object]:
+    annotation = job.annotation
+    return {
+        "name": name,
+        "source": job.item.path,
+        "computed": True,
+        "labels_approved": annotation.approved is not None,
+        "weights": annotation.weights,
+        "spots_marked": annotation.flaws is not None,
+    }

@@ -1,0 +1,81 @@
+"""What can be scored: one of our methods, or a folder of someone else's masks."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+
+from ...formats import Legend, find_files, match_names, read_labels
+from ...formats.mask_file import read_mask
+from ...labels import IGNORE, LIT
+from ...media import UnreadableImage
+from ...project import ProjectError
+from ..batch import Job
+from ..dataset import Dataset
+from ..labelling import Recipe
+
+_MASKS_LOOKED_AT = 200
+
+
+@dataclass(frozen=True)
+class ByMethod:
+    recipe: Recipe
+
+    def __call__(self, job: Job, image: np.ndarray) -> np.ndarray:
+        from ...segment import suggest
+
+        return suggest(image, **self.recipe.arguments())
+
+
+@dataclass(frozen=True)
+class ByMasks:
+    folder: Path
+    #: Each image's mask, and why each of the other masks has no image.
+    pairs: Mapping[str, str]
+    left_out: Mapping[str, str]
+    legend: Legend
+    resize: bool = False
+
+    @classmethod
+    def of(cls, dataset: Dataset, folder: Path, legend: Legend, resize: bool = False) -> "ByMasks":
+        folder = folder.expanduser().resolve()
+        if not folder.is_dir():
+            raise ProjectError(f"{folder} is not a folder of masks.")
+        matches = match_names([item.path for item in dataset.items], find_files(folder))
+        if not matches.pairs:
+            reasons = [f"{name}: {why}" for name, why in islice(matches.left_out.items(), 3)]
+            raise ProjectError(" ".join([f"No mask in {folder} belongs to an image.", *reasons]))
+        ids = {known.id for known in dataset.project.classes}
+        paths = [folder / name for name in islice(matches.pairs.values(), _MASKS_LOOKED_AT)]
+        is_plain = legend == Legend(legend.foreground)
+        # Decided for the whole folder: alone, class ids that are all lit look like a full 0/1 mask.
+        if is_plain and any(_holds_ids(path, ids) for path in paths):
+            legend = replace(legend, classes={id: id for id in (IGNORE, *ids)})
+        return cls(folder, matches.pairs, matches.left_out, legend, resize)
+
+    def __call__(self, job: Job, image: np.ndarray) -> np.ndarray:
+        if (name := self.pairs.get(job.item.path)) is None:
+            rivals = [why for why in self.left_out.values() if job.item.path in why]
+            raise ProjectError(rivals[0] if rivals else "It has no mask.")
+        height, width = image.shape[:2]
+        try:
+            shape = (height, width) if self.resize else None
+            labels = read_labels(self.folder / name, self.legend, shape)
+        except UnreadableImage as error:
+            raise UnreadableImage(f"Its mask {name}: {error}") from error
+        if labels.shape != (height, width):
+            raise ProjectError(
+                f"Its mask is {labels.shape[1]} × {labels.shape[0]}, not {width} × {height}."
+                " --resize stretches masks to their photos."
+            )
+        return labels
+
+
+def _holds_ids(path: Path, ids: set[int]) -> bool:
+    with suppress(UnreadableImage):  # scoring it will say why
+        values = set(read_mask(path).values)
+        return values <= ids and bool(values - {LIT})
+    return False

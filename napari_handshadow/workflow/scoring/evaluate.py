@@ -1,0 +1,160 @@
+"""Scoring every approved image, never by a model that learned from it."""
+
+import posixpath
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from functools import partial
+
+import numpy as np
+
+from ...labels import PENUMBRA, SHADOW
+from ...metrics import Agreement
+from ...project import Item, Project
+from .. import labelling
+from ..batch import Batch, Job, Progress, no_progress
+from ..dataset import Dataset
+from ..labelling import Recipe
+from ..lessons import Tutor
+from .candidates import ByMasks, ByMethod
+from .sheet import error_picture
+from .truth import Target, Truth, approved_items, folds_of, targets_of
+
+WORST_CASES = 12
+#: Without anything learned, auto is the network.
+_KIN = {"auto", "network"}
+
+
+@dataclass(frozen=True)
+class Case:
+    """One image's scores."""
+
+    path: str
+    #: "shadowed" or "clean", by its labels; None if they do not vouch for shadows.
+    light: str | None
+    folder: str
+    #: Whether its labels began from what is being scored, and so agree with it too well.
+    flatters: bool
+    scores: dict[Target, Agreement]
+
+    @property
+    def weakest(self) -> Target:
+        """Of the whole classes: a thin penumbra would always be the worst."""
+        parts = ((SHADOW,), (PENUMBRA,))
+        return min(self.scores, key=lambda target: (target.ids in parts, self.scores[target].iou))
+
+
+@dataclass
+class Evaluation:
+    title: str
+    targets: list[Target]
+    cases: list[Case] = field(default_factory=list)
+    #: The worst first, each with a picture of its errors.
+    worst: list[tuple[Case, np.ndarray]] = field(default_factory=list)
+    failures: dict[str, str] = field(default_factory=dict)
+
+    def add(self, case: Case, picture: np.ndarray) -> None:
+        self.cases.append(case)
+        self.worst.append((case, picture))
+        self.worst.sort(key=lambda pair: (pair[0].scores[pair[0].weakest].iou, pair[0].path))
+        del self.worst[WORST_CASES:]
+
+
+def evaluate_method(
+    dataset: Dataset, method: str, deep: str | None = None, progress: Progress = no_progress
+) -> Evaluation:
+    """For auto, each image is scored by a model taught without the fold that it is in."""
+    project, approved = dataset.project, approved_items(dataset)
+    recipe = Recipe.of(project)
+    recipe = replace(recipe, choice=(method, *recipe.choice[1:]))
+    title = "auto, cross-validated" if method == "auto" else method
+    evaluation, tutor = Evaluation(title, targets_of(project)), Tutor(project.path)
+    folds = folds_of([digest for _, digest in approved])
+    for fold in sorted(set(folds)):
+        aside = [pair for pair, its in zip(approved, folds, strict=True) if its == fold]
+        if method == "auto":
+            recipe = replace(recipe, learned=tutor.teach(deep, without={pair[1] for pair in aside}))
+        before = sum(its < fold for its in folds)
+        shifted = partial(_shifted, progress, before, len(approved))
+        items = [item for item, _ in aside]
+        for job, case, picture, _ in _cases(dataset, items, ByMethod(recipe), evaluation, shifted):
+            began = job.annotation.method
+            evaluation.add(
+                replace(case, flatters=began == method or {began, method} <= _KIN), picture
+            )
+    order = {item.path: place for place, (item, _) in enumerate(approved)}
+    evaluation.cases.sort(key=lambda case: order[case.path])
+    return evaluation
+
+
+def evaluate_masks(
+    dataset: Dataset, masks: ByMasks, progress: Progress = no_progress
+) -> Evaluation:
+    """Two-valued masks are scored for their foreground class alone."""
+    project = dataset.project
+    targets = targets_of(project)
+    if not masks.legend.classes:
+        targets = [next(target for target in targets if target.ids[0] == masks.legend.foreground)]
+    evaluation = Evaluation(f"the masks in {masks.folder}", targets)
+    items = [item for item, _ in approved_items(dataset)]
+    began_imported, alike = set(), []
+    for job, case, picture, found in _cases(dataset, items, masks, evaluation, progress):
+        evaluation.add(case, picture)
+        if job.annotation.method is None and (imported := _imported(project, job)) is not None:
+            began_imported.add(case.path)
+            ours, theirs = (np.isin(labels, targets[0].ids) for labels in (imported, found))
+            if ours.any() or theirs.any():
+                alike.append(np.array_equal(ours, theirs))
+    if 2 * sum(alike) > len(alike):  # these very masks were imported, and then corrected
+        evaluation.cases = [replace(c, flatters=c.path in began_imported) for c in evaluation.cases]
+    return evaluation
+
+
+def _cases(
+    dataset: Dataset,
+    items: list[Item],
+    candidate: ByMethod | ByMasks,
+    evaluation: Evaluation,
+    progress: Progress,
+) -> Iterator[tuple[Job, Case, np.ndarray, np.ndarray]]:
+    batch = Batch(dataset.project, progress, evaluation.failures)
+    work = partial(
+        score,
+        candidate=candidate,
+        classes=dataset.project.labelled,
+        targets=evaluation.targets,
+        shared_folder=dataset.shared_folder,
+    )
+    for job, result in batch.run(work, batch.jobs(items)):
+        if result:
+            yield job, *result
+
+
+def score(
+    job: Job,
+    candidate: ByMethod | ByMasks,
+    classes: tuple[int, ...],
+    targets: list[Target],
+    shared_folder: str,
+) -> tuple[Case, np.ndarray, np.ndarray] | None:
+    """The case, its picture and the labels found. None if its labels vouch for no target."""
+    truth = Truth.of(job.annotation, classes)
+    image = labelling.photo_of(job.annotation, job.path).pixels
+    found = candidate(job, image)
+    if not (truth.labels.any() and (scores := truth.scores(found, targets))):
+        return None
+    light = None
+    if SHADOW in truth.vouched:
+        light = "shadowed" if np.isin(truth.labels, (SHADOW, PENUMBRA)).any() else "clean"
+    folder = posixpath.dirname(job.item.path.removeprefix(shared_folder))
+    case = Case(job.item.path, light, folder, False, scores)
+    return case, error_picture(image, found, truth.labels, case.weakest.ids), found
+
+
+def _imported(project: Project, job: Job) -> np.ndarray | None:
+    imported = project.revisions.imported(job.item.id)
+    start = imported and imported.annotation.start
+    return start.unpack() if start else None
+
+
+def _shifted(progress: Progress, before: int, total: int, done: int, _: int) -> None:
+    progress(before + done, total)

@@ -1,0 +1,80 @@
+"""Storing a suggestion for every image that holds none of the user's work."""
+
+import hashlib
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from functools import partial
+
+from ..media import read_photo
+from ..project import Annotation, Conflict, Origin, Project, Revision
+from . import labelling
+from .batch import Batch, Job, Progress, images, no_progress
+from .dataset import Dataset
+from .labelling import Recipe
+from .lessons import Learned
+
+
+@dataclass
+class Suggested:
+    stored: int = 0
+    up_to_date: int = 0
+    #: Imported, edited, approved or skipped.
+    left_alone: int = 0
+    failures: dict[str, str] = field(default_factory=dict)
+
+    def __str__(self) -> str:
+        others = {
+            "up to date already": self.up_to_date,
+            "imported or worked on, and left alone": self.left_alone,
+            "failed": len(self.failures),
+        }
+        remarks = [f"{count} {what}." for what, count in others.items() if count]
+        return " ".join([f"Stored suggestions for {images(self.stored)}.", *remarks])
+
+
+def suggest_all(
+    dataset: Dataset, learned: Learned | None, progress: Progress = no_progress
+) -> Suggested:
+    """Each is saved as it is made, so a second run does only what is left or out of date."""
+    with Project(dataset.project.path) as project:
+        batch, recipe = Batch(project, progress), Recipe.of(project, learned)
+        summary = Suggested(failures=batch.failures)
+        replaced = []
+
+        def is_free(job: Job) -> bool:
+            free = job.head is None or job.head.is_automatic
+            summary.left_alone += not free
+            return free
+
+        jobs = filter(is_free, batch.jobs(dataset.items))
+        for job, annotation in batch.run(partial(suggestion_for, recipe=recipe), jobs):
+            if annotation is None:
+                summary.up_to_date += 1
+                continue
+            parent = job.head.uuid if job.head else None
+            try:
+                project.revisions.append([Revision(job.item.id, annotation, parent)])
+            except Conflict:  # someone has begun on it in the editor
+                summary.left_alone += 1
+                continue
+            summary.stored += 1
+            if parent:
+                replaced.append(job.item.id)
+        project.revisions.compact(replaced)
+    return summary
+
+
+def suggestion_for(job: Job, recipe: Recipe) -> Annotation | None:
+    """None if the stored suggestion is already this recipe's, for this file."""
+    stored = job.annotation
+    if (
+        stored.start
+        and (stored.classes, stored.bandwidth, stored.choice, stored.model) == recipe.key
+    ):
+        with suppress(OSError), job.path.open("rb") as file:  # decoding it will name the fault
+            if hashlib.file_digest(file, "sha256").hexdigest() == stored.digest:
+                return None
+    photo = read_photo(job.path)
+    blank = Annotation(classes=recipe.classes, bandwidth=recipe.bandwidth)
+    started = labelling.started(blank, labelling.prepare(photo.pixels, recipe), Origin.SUGGESTION)
+    return replace(started, digest=photo.digest)
