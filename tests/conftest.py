@@ -3,6 +3,7 @@
 import os
 import tempfile
 
+import cv2
 import numpy as np
 import PIL.Image
 import pytest
@@ -25,9 +26,12 @@ def photos(tmp_path):
     folder = tmp_path / "photos"
     folder.mkdir()
     for number in range(1, 5):
-        image = np.full((120, 160, 3), (205, 200, 190), float)
-        image[30:80, 10 * number : 10 * number + 50] *= (0.3, 0.33, 0.4)
-        image += np.random.default_rng(number).normal(0, 2, image.shape)
+        random, light = np.random.default_rng(number), np.ones((120, 160, 3))
+        light[30:80, 10 * number : 10 * number + 50] = 0.3, 0.33, 0.4
+        # Grain that runs on under a soft edge is what tells a shadow from a dark tile.
+        grain = cv2.GaussianBlur(random.normal(1, 0.18, (120, 160)), (0, 0), 1)[..., None]
+        image = grain * (205, 200, 190) * cv2.GaussianBlur(light, (0, 0), 1)
+        image += random.normal(0, 2, image.shape)
         PIL.Image.fromarray(image.clip(0, 255).astype(np.uint8)).save(folder / f"{number}.png")
     return folder
 

@@ -42,6 +42,16 @@ class Revisions:
         query = "SELECT * FROM revisions WHERE item = ? AND kind = ? AND origin = ?"
         return self._first(f"{query} ORDER BY id DESC LIMIT 1", item, _KIND, Origin.IMPORT)
 
+    def beginnings(self) -> dict[int, tuple[int | None, Origin]]:
+        """By item: the rank of its first approval, and what its labels last started from."""
+        rows = self._database.read(
+            "SELECT item, min(id) FILTER (WHERE status = ?), coalesce((SELECT origin FROM revisions"
+            "  WHERE item = r.item AND kind = r.kind AND origin IN (?, ?, ?)"
+            "  ORDER BY id DESC LIMIT 1), origin) FROM revisions AS r WHERE kind = ? GROUP BY item",
+            *(Status.APPROVED, Origin.SUGGESTION, Origin.BLANK, Origin.IMPORT, _KIND),
+        )
+        return {item: (rank, Origin(origin)) for item, rank, origin in rows}
+
     def approvals(self) -> list[Approval]:
         """One for each item that has approved labels now, the most recently changed first."""
         rows = self._database.read(

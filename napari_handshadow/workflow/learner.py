@@ -139,7 +139,7 @@ def verdict(learned: Learned | None) -> str:
     trials = [model.trials[kind] for kind in model.classifiers]
     before = sum(trial.unlearned for trial in trials) / len(trials)
     after = sum(trial.learned for trial in trials) / len(trials)
-    return f"Learning from {model.examples} helps: IoU {before:.2f} → {after:.2f}."
+    return f"Learning from {model.examples} images helps: IoU {before:.2f} → {after:.2f}."
 
 
 def trials_by_class(learned: Learned | None, classes: Sequence[LabelClass]) -> list[str]:

@@ -25,6 +25,6 @@ def test_the_dock_says_that_learning_from_another_project_helps(user, labelled_f
     user.qtbot.waitUntil(lambda: "starts at two" in line.text(), timeout=60_000)
     user.click("Suggest")
     user.click("Learn from another")
-    user.qtbot.waitUntil(lambda: "4 helps" in line.text(), timeout=300_000)
+    user.qtbot.waitUntil(lambda: "4 images helps" in line.text(), timeout=300_000)
     user.click("Forget")
     user.qtbot.waitUntil(lambda: "starts at two" in line.text(), timeout=60_000)

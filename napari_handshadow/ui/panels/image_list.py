@@ -110,6 +110,9 @@ class ImageList(Panel):
         self._make_room_for_reasons(session)
         model.dataChanged.emit(model.index(0, 0), model.index(len(session.items) - 1, 1))
 
+    def resizeEvent(self, _: Any) -> None:
+        self.table.scrollTo(self.table.currentIndex())  # an opened drawer may have covered it
+
     def _make_room_for_reasons(self, session: Session) -> None:
         table = self.table
         rows = {row for row, item in enumerate(session.items) if item.id in session.problems}

@@ -28,7 +28,7 @@ class Guidance(Panel):
         super().__init__(editor, keys)
         self.text = paragraph()
         # Always two lines, so that the buttons stay where they are.
-        self.text.setMinimumHeight(2 * self.fontMetrics().lineSpacing() + 4)
+        self.text.setMinimumHeight(2 * self.fontMetrics().lineSpacing() + 12)
         self.text.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.compiling = QProgressBar()
         self.compiling.setRange(0, 0)
