@@ -6,6 +6,8 @@ from typing import Any
 _HOMES = {
     "Segmenter": "segment",
     "Suggestion": "segment",
+    "export_labels": "workflow.by_path",
+    "import_labels": "workflow.by_path",
     "learn": "suggesters.learned",
     "minimize": "cut",
     "remove_shadow": "matte",

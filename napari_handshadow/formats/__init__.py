@@ -1,12 +1,12 @@
-"""Dataset formats. Each writer turns one labelled image into files, by their relative paths."""
+"""Dataset formats: a module for each, with its writer and its reader."""
 
 from .destination import MANIFEST_NAME, Destination, ExportError, accepts_export
-from .example import Example, Writer, unique_names
 from .legend import Legend, read_labels
-from .masks import png_files, tiff_files
 from .matching import Matches, find_files, match_names
-
-WRITERS: dict[str, Writer] = {"png": png_files, "tiff": tiff_files}
+from .names import unique_names
+from .reading import LabelsError
+from .writers import WRITERS
+from .writing import Example, Writer
 
 __all__ = [
     "MANIFEST_NAME",
@@ -14,6 +14,7 @@ __all__ = [
     "Destination",
     "Example",
     "ExportError",
+    "LabelsError",
     "Legend",
     "Matches",
     "Writer",

@@ -1,15 +1,17 @@
 """Finding the few values of a mask, also where JPEG or anti-aliasing has smeared them."""
 
+import re
 from collections.abc import Sequence
 
 import cv2
 import numpy as np
 
-#: A grey level or class number, or a colour as ``#rrggbb``.
+#: A grey level or class number, a colour as ``#rrggbb``, or a dataset's name for a class.
 Value = int | str
 #: Each pixel's position among the values, and the values.
 Coded = tuple[np.ndarray, tuple[Value, ...]]
 
+BACKGROUND, VOID = "background", "ignore"
 FEW = 32
 #: JPEG noise stays within this of a value, away from edges.
 NOISE = 20
@@ -20,7 +22,13 @@ def value_of(colour: Sequence[int] | np.ndarray) -> Value:
     return red if red == green == blue else f"#{red:02x}{green:02x}{blue:02x}"
 
 
+def is_name(value: Value) -> bool:
+    return isinstance(value, str) and not re.fullmatch("#[0-9a-f]{6}", value)
+
+
 def distance(one: Value, other: Value) -> int:
+    if is_name(one) or is_name(other):
+        return 255 * (one != other)
     a, b = (bytes.fromhex(v[1:]) if isinstance(v, str) else (v, v, v) for v in (one, other))
     return max(abs(x - y) for x, y in zip(a, b, strict=True))
 
@@ -33,13 +41,13 @@ def positions(pixels: np.ndarray, values: np.ndarray) -> np.ndarray:
     return cv2.LUT(pixels, table)
 
 
-def exact(pixels: np.ndarray) -> Coded | None:
+def exact(pixels: np.ndarray, is_trusted: bool) -> Coded | None:
     """The values as they are, unless some are blends of others."""
     numbers = _numbers(pixels)
     present = distinct(numbers)
     if len(present) > 256:
         return None
-    if len(present) > 4:
+    if len(present) > 4 and not is_trusted:
         flat = distinct(numbers[_range(pixels, 3) == 0])
         thin = np.setdiff1d(present, flat)
         if len(present) > FEW:

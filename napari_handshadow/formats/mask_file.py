@@ -1,6 +1,7 @@
 """Decoding a mask file into the values that it holds, before they are given a meaning."""
 
-from dataclasses import dataclass, field
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import cv2
@@ -12,7 +13,7 @@ import tifffile
 from ..media import UnreadableImage
 from ..media.images import check_header, explained, read_photo
 from . import levels
-from .levels import Value, value_of
+from .levels import VOID, Value, value_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,9 +36,18 @@ class Mask:
         assert array is not None
         return array.shape[0], array.shape[1]
 
+    def named(self, names: Mapping[Value, str]) -> "Mask":
+        """With the class names that a dataset gives its values."""
+        if self.codes is None:
+            raise UnreadableImage("It holds smooth shades, where the format has class numbers.")
+        numbers = {value: value for value in self.values if isinstance(value, int)} | self.indices
+        values = tuple(names.get(v, names.get(numbers.get(v, v), v)) for v in self.values)
+        indices = {n: numbers[v] for n, v in zip(values, self.values, strict=True) if v in numbers}
+        return replace(self, values=values, strength=None, indices=indices)
 
-def read_mask(path: Path) -> Mask:
-    """Raises `UnreadableImage` with the reason."""
+
+def read_mask(path: Path, *, is_exact: bool = False) -> Mask:
+    """Raises `UnreadableImage`. ``is_exact`` says that no value is a blend of others."""
     with explained():
         if path.suffix.lower() == ".npy":
             return _from_array(np.load(path, mmap_mode="r", allow_pickle=False))
@@ -56,10 +66,10 @@ def read_mask(path: Path) -> Mask:
                 return mask_of(_flattened(np.asarray(image.convert("RGBA"))))
             is_plain = image.mode in ("L", "RGB", "I;16", "I", "F")
             plain = image if is_plain else image.convert("L" if image.mode == "1" else "RGB")
-            return mask_of(np.asarray(plain), is_lossy)
+            return mask_of(np.asarray(plain), is_lossy, is_exact)
 
 
-def mask_of(pixels: np.ndarray, is_lossy: bool = False) -> Mask:
+def mask_of(pixels: np.ndarray, is_lossy: bool = False, is_exact: bool = False) -> Mask:
     """From (H, W) numbers or (H, W, 3) colours."""
     if pixels.ndim == 3:
         spread = cv2.absdiff(pixels[..., :2].copy(), pixels[..., 1:].copy()).max()
@@ -71,7 +81,7 @@ def mask_of(pixels: np.ndarray, is_lossy: bool = False) -> Mask:
     if pixels.dtype != np.uint8:
         return _from_numbers(pixels)
     strength = pixels if pixels.ndim == 2 else None
-    if not is_lossy and (exact := levels.exact(pixels)):
+    if not is_lossy and (exact := levels.exact(pixels, is_exact)):
         return Mask(*exact, strength)
     if recovered := levels.recovered(pixels):
         return Mask(*recovered, strength, is_approximate=True)
@@ -105,7 +115,9 @@ def _from_palette(image: PIL.Image.Image) -> Mask | None:
             0 if i == 0 and alpha.min() == 0 else c for i, c in zip(used, colours, strict=True)
         ]
     if len(set(colours)) < len(used) or np.array_equal(palette[used], voc_palette()[used]):
-        return Mask(levels.positions(indices, used), tuple(used.tolist()), indices)
+        is_void = np.array_equal(palette[255], voc_palette()[255])
+        numbers = tuple(VOID if index == 255 and is_void else index for index in used.tolist())
+        return Mask(levels.positions(indices, used), numbers)
     # An optimiser numbers the palette as it likes, so the colours carry the meaning.
     if all(isinstance(colour, int) for colour in colours) or len(used) > levels.FEW:
         return None

@@ -57,18 +57,21 @@ def find_files(folder: Path, suffixes: tuple[str, ...] = MASK_SUFFIXES) -> list[
     return sorted(found)
 
 
-def match_names(images: Collection[str], masks: Iterable[str]) -> Matches:
+def match_names(
+    images: Collection[str], masks: Iterable[str], photo_names: Collection[str] = ()
+) -> Matches:
     """Pair relative paths across extensions, letter case and affixes such as ``_mask``.
 
     Sub-folders tell equal names apart. Where two pairings are as good, neither is made.
+    Those of ``masks`` in ``photo_names`` are a photo's own name, so their extension counts too.
     """
-    index = _Index(images)
+    index = NameIndex(images)
     masks = list(masks)
     is_mirrored = any(index.known_folders(mask) for mask in masks)
     matches = Matches()
     claims: dict[str, list[tuple[int, str]]] = defaultdict(list)
     for mask in masks:
-        rank, candidates = index.candidates(mask, is_mirrored)
+        rank, candidates = index.candidates(mask, is_mirrored, mask in photo_names)
         if len(candidates) == 1:
             claims[min(candidates)].append((rank, mask))
         elif candidates:
@@ -86,7 +89,7 @@ def match_names(images: Collection[str], masks: Iterable[str]) -> Matches:
     return matches
 
 
-class _Index:
+class NameIndex:
     def __init__(self, images: Collection[str]) -> None:
         self._by_name: dict[tuple[int, str], set[str]] = defaultdict(set)
         self._by_folder: dict[str, set[str]] = defaultdict(set)
@@ -99,17 +102,21 @@ class _Index:
             for key in _image_keys(image):
                 self._by_name[key].add(image)
 
+    def named(self, name: str) -> set[str]:
+        """The images that a path in a table or a dataset could mean."""
+        return self.candidates(name, is_mirrored=False, is_photo=True)[1]
+
     def known_folders(self, mask: str) -> tuple[str, ...]:
         return tuple(folder for folder in _folders(mask) if folder in self._by_folder)
 
-    def candidates(self, mask: str, is_mirrored: bool) -> tuple[int, set[str]]:
+    def candidates(self, mask: str, is_mirrored: bool, is_photo: bool) -> tuple[int, set[str]]:
         """The images that the name fits best, after 0 if their folders are the mask's too."""
         known = self.known_folders(mask)
         same_place = self._by_place.get(known, set())
         within = [self._by_folder[folder] for folder in known]
         if is_mirrored and _folders(mask) and not known:  # b/0.png is not a/0.jpg's
             within = [same_place]
-        for key in _mask_keys(mask):
+        for key in _mask_keys(mask, is_photo):
             named = self._by_name.get(key, set())
             if beside := named & same_place:
                 return 0, beside
@@ -135,7 +142,7 @@ def _image_keys(image: str) -> list[tuple[int, str]]:
     ]
 
 
-def _mask_keys(mask: str) -> list[tuple[int, str]]:
+def _mask_keys(mask: str, is_photo: bool) -> list[tuple[int, str]]:
     """From the closest likeness to the loosest."""
     name = _composed(mask).rpartition("/")[2]
     stem = name.rpartition(".")[0] if name.lower().endswith(MASK_SUFFIXES) else name
@@ -143,7 +150,8 @@ def _mask_keys(mask: str) -> list[tuple[int, str]]:
     while (shorter := _LAST_MASK_WORD.sub("", stems[-1])) != stems[-1]:
         stems.append(shorter)
     stems.append(_MASK_AFFIX.sub("", stems[0], count=1))
-    return [(1, stem), *((2, each) for each in stems), (3, stems[-1])]
+    whole = [(1, name), (2, name.casefold())] if is_photo else []
+    return [*whole, (1, stem), *((2, each) for each in stems), (3, stems[-1])]
 
 
 def _folders(path: str) -> tuple[str, ...]:

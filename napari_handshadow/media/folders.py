@@ -15,6 +15,9 @@ _MASK_FOLDER = re.compile(
     r"|segmentation(class|object)",
     re.I,
 )
+# ISTD keeps photos in train_A, masks in train_B and shadow-free photos in train_C.
+_ISTD_COMPANION = re.compile(r"(.*_)[BC](_fixed.*)?")
+_MASK_OF = re.compile(r"(.+?)[ ._-](mask|label|gt|seg|pred)s?\.\w+", re.I)
 
 
 @dataclass
@@ -48,13 +51,30 @@ def find_images(folder: Path, markers: Collection[str] = ()) -> Found:
             found.markers += marks
             continue
         folders = sorted(entry.name for entry in entries if entry.is_dir())
-        if any(_PHOTO_FOLDER.fullmatch(name) for name in folders):
-            folders = [name for name in folders if not _MASK_FOLDER.fullmatch(name)]
-        waiting += [f"{prefix}{name}/" for name in folders]
-        for entry in entries:
-            if entry.name.lower().endswith(IMAGE_SUFFIXES) and entry.is_file():
+        if any(map(is_photo_folder, folders)):
+            folders = [name for name in folders if not is_mask_folder(name)]
+        waiting += [f"{prefix}{name}/" for name in folders if not _is_companion(name, folders)]
+        files = [e for e in entries if e.name.lower().endswith(IMAGE_SUFFIXES) and e.is_file()]
+        stems = {entry.name.rpartition(".")[0].casefold() for entry in files}
+        for entry in files:
+            if (mask := _MASK_OF.fullmatch(entry.name)) and mask[1].casefold() in stems:
+                continue
+            if not (entry.name.startswith("ROI.") and "input" in folders):  # CDnet's
                 found.images[prefix + entry.name] = entry.stat().st_size
     return found
+
+
+def is_photo_folder(name: str) -> bool:
+    return bool(_PHOTO_FOLDER.fullmatch(name))
+
+
+def is_mask_folder(name: str) -> bool:
+    return bool(_MASK_FOLDER.fullmatch(name))
+
+
+def _is_companion(name: str, folders: list[str]) -> bool:
+    match = _ISTD_COMPANION.fullmatch(name)
+    return bool(match and match[1] in ("train_", "test_", "val_") and f"{match[1]}A" in folders)
 
 
 def natural_order(path: str) -> tuple[list[str | int], str]:

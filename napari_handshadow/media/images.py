@@ -2,9 +2,10 @@
 
 import hashlib
 import io
+import struct
 from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import BinaryIO
 
@@ -30,6 +31,47 @@ class Photo:
     pixels: np.ndarray
     #: SHA-256 of the file.
     digest: str
+    #: The file itself if it is a JPEG, which an export can pass on without encoding it again.
+    jpeg: bytes | None = field(default=None, repr=False)
+
+
+@dataclass(frozen=True)
+class Header:
+    """What a photo's file says of itself, without being decoded."""
+
+    #: Rows and columns as they are stored, before the EXIF orientation (1 to 8) is applied.
+    stored_shape: tuple[int, int]
+    orientation: int
+    digest: str
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return self.stored_shape[::-1] if self.orientation > 4 else self.stored_shape
+
+
+def read_header(path: Path) -> Header:
+    with explained():
+        with path.open("rb") as file:
+            check_header(file)
+            file.seek(0)
+            data = file.read()
+        return Header(*stored_layout(data), hashlib.sha256(data).hexdigest())
+
+
+def stored_layout(data: bytes) -> tuple[tuple[int, int], int]:
+    """The stored shape and the orientation."""
+    if data.startswith(_TIFF_SIGNATURES):
+        with tifffile.TiffFile(io.BytesIO(data)) as tiff:
+            page = tiff.pages.first
+            shape, turn = (page.imagelength, page.imagewidth), page.tags.valueof(_ORIENTATION_TAG)
+    else:
+        image, exif = PIL.Image.open(io.BytesIO(data)), PIL.Image.Exif()
+        if image.format == "PNG" and b"eXIf" in data:  # it may follow the pixels
+            image.load()
+        with suppress(SyntaxError, struct.error):  # damaged EXIF turns nothing
+            exif.load(image.info.get("exif", b""))  # not getexif(): OpenCV does not read XMP
+        shape, turn = (image.height, image.width), exif.get(_ORIENTATION_TAG)
+    return shape, int(turn) if turn in range(1, 9) else 1
 
 
 def read_photo(path: Path) -> Photo:
@@ -40,7 +82,8 @@ def read_photo(path: Path) -> Photo:
             data = file.read()
         # OpenCV corrupts some TIFFs, and Pillow reduces 16-bit colour to 8 bits.
         pixels = _decode_tiff(data) if data.startswith(_TIFF_SIGNATURES) else _decode(data)
-    return Photo(np.ascontiguousarray(pixels), hashlib.sha256(data).hexdigest())
+    jpeg = data if data.startswith(b"\xff\xd8") else None
+    return Photo(np.ascontiguousarray(pixels), hashlib.sha256(data).hexdigest(), jpeg)
 
 
 def check_image(path: Path) -> None:

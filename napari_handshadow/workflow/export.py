@@ -1,49 +1,69 @@
-"""Writing a dataset's labels out."""
+"""Writing a dataset's labels out as a training set."""
 
+import hashlib
+import math
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import closing, suppress
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path, PurePosixPath
 
-import numpy as np
-
-from ..formats import WRITERS, Destination, Example, ExportError, unique_names
-from ..labels import IGNORE
-from ..media import Photo, UnreadableImage, read_photo
-from ..project import Annotation, Item, Project, ProjectError, Status
-from . import labelling
+from ..formats import WRITERS, Destination, ExportError, unique_names
+from ..formats.contact_sheet import MOST_TILES
+from ..formats.groups import groups_of
+from ..formats.splits import Member, checked_shares, clip_of, deal
+from ..formats.training_set import TrainingSet
+from ..project import Project, Status
+from .batch import Batch, Progress, attempt, images, no_progress
 from .dataset import Dataset
+from .export_choice import Chosen, choose
+from .export_work import ExportJob, Order, render
+from .labelling import Recipe
+from .lessons import Learned
+from .parallel import in_order
+
+DEFAULT_SPLIT = (80, 10, 10)
 
 
 @dataclass
 class Summary:
     folder: Path
     exported: int = 0
-    #: Among the exported: those never approved, and those edited since their approval.
+    #: Among the exported: those never approved, those edited since their approval, and those
+    #: that an interrupted export had finished.
     unapproved: int = 0
     edited_since: int = 0
-    #: Left out.
-    not_approved: int = 0
-    skipped: int = 0
+    resumed: int = 0
+    #: How many images each split has.
+    splits: dict[str, int] = field(default_factory=dict)
+    #: For polygons: the mean and the least IoU with the labels.
+    overlap: dict[str, float] | None = None
+    #: How many images were left out, by the reason.
+    left_out: Counter[str] = field(default_factory=Counter)
     failures: dict[str, str] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
 
     def __str__(self) -> str:
-        return " ".join([f"Exported {_images(self.exported)} to {self.folder}.", *self.remarks()])
+        splits = ", ".join(f"{count} {split}" for split, count in self.splits.items())
+        first = f"Exported {images(self.exported)} to {self.folder} ({splits})."
+        return " ".join([first, *self.remarks()])
 
     def remarks(self) -> list[str]:
-        reasons = {
-            "not approved": self.not_approved,
-            "skipped": self.skipped,
-            "failed": len(self.failures),
-        }
+        reasons = dict(sorted(self.left_out.items())) | {"failed": len(self.failures)}
         why = ", ".join(f"{count} {reason}" for reason, count in reasons.items() if count)
         remarks = [f"Left out {sum(reasons.values())}: {why}." if why else "None was left out."]
         if self.unapproved:
-            remarks.append(f"Included {_images(self.unapproved)} that nobody has approved.")
+            remarks.append(f"Included {images(self.unapproved)} that nobody has approved.")
         if self.edited_since:
-            edited = _images(self.edited_since)
+            edited = images(self.edited_since)
             remarks.append(f"For {edited} edited since approval, the approved labels were used.")
-        return remarks
+        if self.resumed:
+            remarks.append(f"Went on from {images(self.resumed)} of an interrupted export.")
+        if self.overlap:
+            kept = "The polygons keep an overlap (IoU) of {mean:.4f}, and at least {least:.4f}."
+            remarks.append(kept.format_map(self.overlap))
+        return remarks + self.notes
 
 
 def export(
@@ -52,112 +72,187 @@ def export(
     format: str = "png",
     *,
     unapproved: bool = False,
-    progress: Callable[[int, int], None] = lambda done, total: None,
+    split: Sequence[float] = DEFAULT_SPLIT,
+    seed: int = 0,
+    group_by: str | None = None,
+    classes: Collection[str] | None = None,
+    shadow_free: bool = True,
+    learned: Learned | None = None,
+    jobs: int | None = None,
+    progress: Progress = no_progress,
 ) -> Summary:
     """Export the approved images and, with ``unapproved``, all others that were not skipped.
 
-    It may run on any thread. To cancel it, raise from ``progress``: ``folder`` stays as it was.
+    It may run on any thread. To cancel it, raise `concurrent.futures.CancelledError` from
+    ``progress``. After any other interruption the next call goes on from there. Either way
+    ``folder`` stays as it was.
+
+    Parameters
+    ----------
+    split
+        The shares of train, validation and test.
+    group_by
+        What stays in one split: ``"folder"``, a CSV file of images and groups, or a regular
+        expression that finds the group in an image's path.
+    classes
+        The names of the classes to export, in place of all.
+    shadow_free
+        Whether ``istd`` gets computed shadow-free images.
     """
-    summary = Summary(folder.expanduser().resolve())
-    try:
-        with Project(dataset.project.path) as project, Destination(summary.folder) as destination:
-            class_names = _class_names(project)
-            entries = []
-            for done, (item, name) in enumerate(
-                zip(dataset.items, _image_names(dataset), strict=True)
-            ):
-                progress(done, len(dataset.items))
-                try:
-                    annotation = _chosen(project, item, unapproved, summary)
-                    if annotation is None:
-                        continue
-                    photo = read_photo(dataset.path_of(item))
-                    labels, classes = _labels(project, annotation, photo)
-                except (UnreadableImage, ProjectError, ValueError) as error:
-                    summary.failures[item.path] = str(error)
-                    continue
-                example = Example(name, photo.pixels, labels, {c: class_names[c] for c in classes})
-                for path, data in WRITERS[format](example):
-                    destination.write(path, data)
-                entries.append(_entry(example, item, annotation))
-                summary.exported += 1
-                summary.unapproved += annotation.approved is None
-                summary.edited_since += bool(
-                    annotation.approved and annotation.status != Status.APPROVED
-                )
-            if not entries:
-                reasons = [f"{path}: {why}" for path, why in list(summary.failures.items())[:5]]
-                raise ExportError(" ".join(["Nothing to export.", *summary.remarks(), *reasons]))
-            destination.finish(_manifest(project, format, class_names, entries))
-    except OSError as error:
-        raise ExportError(f"Cannot write to {summary.folder}: {error.strerror}.") from error
+    if format not in WRITERS:
+        raise ExportError(f"The formats are {', '.join(WRITERS)}, not {format}.")
+    summary, shares = Summary(folder.expanduser().resolve()), checked_shares(split)
+    with Project(dataset.project.path) as project:
+        batch = Batch(project, progress, summary.failures)
+        chosen = choose(project, dataset.items, WRITERS[format], unapproved, classes)
+        summary.left_out, summary.notes = chosen.left_out, chosen.notes
+        _require(chosen.items, summary)
+        groups = _groups(dataset, chosen, "folder" if format == "cdnet" else None, group_by)
+        order = Order(
+            WRITERS[format]([known for known in chosen.classes if known.id in chosen.written]),
+            tuple(known.id for known in chosen.classes),
+            project.settings,
+            Recipe.of(project, learned),
+            shadow_free and format == "istd",
+        )
+        try:
+            with Destination(summary.folder) as destination:
+                training_set = TrainingSet(destination, order.writer)
+                work = _jobs(dataset, batch, chosen, order)
+                keys = _render_all(work, order, training_set, summary, jobs)
+                _require(keys, summary)
+                splits = _dealt(keys, chosen, groups, training_set, shares, seed)
+                about = {
+                    "format": format,
+                    "split": {"shares": shares, "seed": seed},
+                    "classes": [
+                        {"id": c.id, "uuid": c.uuid, "name": c.name, "colour": c.colour}
+                        | {"written": c.id in chosen.written}
+                        for c in chosen.classes
+                    ],
+                }
+                count = len(chosen.items)
+                statistics = training_set.finish(splits, about, lambda: progress(count, count))
+        except OSError as error:
+            raise ExportError(f"Cannot write to {summary.folder}: {error.strerror}.") from error
+    summary.exported, summary.overlap = len(keys), statistics.get("overlap")
+    for name, share in zip(("train", "val", "test"), shares, strict=True):
+        if share:
+            summary.splits[name] = statistics[name]["images"]
+    if empty := [name for name, count in summary.splits.items() if not count]:
+        summary.notes.append(
+            f"No image fell to {' or '.join(empty)}. With few images or groups, "
+            "try another seed or other shares."
+        )
     return summary
 
 
-def _chosen(project: Project, item: Item, unapproved: bool, summary: Summary) -> Annotation | None:
-    head = project.revisions.head(item.id)
-    annotation = head.annotation if head else Annotation()
-    if annotation.status == Status.SKIPPED:
-        summary.skipped += 1
-        return None
-    if not (annotation.approved or unapproved):
-        summary.not_approved += 1
-        return None
-    return annotation
-
-
-def _labels(
-    project: Project, annotation: Annotation, photo: Photo
-) -> tuple[np.ndarray, tuple[int, ...]]:
-    """The labels, and the classes that they vouch for."""
-    if annotation.digest not in (None, photo.digest):
-        raise ProjectError("The file has changed since it was labelled. Check and approve it.")
-    if annotation.approved:
-        classes = tuple(id for id in project.labelled if id in annotation.approved_classes)
-        return labelling.folded(annotation.approved, classes), classes
-    annotation = labelling.in_effect(annotation, project.settings, project.labelled)
-    return labelling.draft_labels(annotation, photo.pixels, project.labelled), project.labelled
-
-
-def _class_names(project: Project) -> dict[int, str]:
-    names = unique_names([known.name.lower() for known in project.classes])
-    return {known.id: name for known, name in zip(project.classes, names, strict=True)}
-
-
-def _image_names(dataset: Dataset) -> list[str]:
+def image_names(dataset: Dataset, allows_spaces: bool = True) -> list[str]:
     """Flat names that keep apart ``a/0.jpg`` and ``b/0.jpg``, or ``x.jpg`` and ``x.png``."""
     shared = dataset.shared_folder
-    paths = [PurePosixPath(item.path.removeprefix(shared)) for item in dataset.items]
-    stems = ["__".join(path.with_suffix("").parts) for path in paths]
+    paths = [item.path.removeprefix(shared).rpartition(".") for item in dataset.items]
+    stems = ["__".join(PurePosixPath(stem).parts) for stem, _, _ in paths]
     uses = Counter(stem.casefold() for stem in stems)
-    return unique_names(
-        [
-            stem if uses[stem.casefold()] == 1 else f"{stem}_{path.suffix[1:]}"
-            for stem, path in zip(stems, paths, strict=True)
-        ]
-    )
+
+    def name(stem: str, extension: str) -> str:
+        if uses[stem.casefold()] > 1:
+            stem = f"{stem}_{extension}"
+        # "a.k" would sort after "a.jpg" but before "a.png", and loaders pair by position.
+        if any(stem[:at].casefold() in uses for at, sign in enumerate(stem) if sign == "."):
+            stem = stem.replace(".", "_")
+        return stem if allows_spaces else "_".join(stem.split())
+
+    return unique_names([name(s, path[2]) for s, path in zip(stems, paths, strict=True)])
 
 
-def _entry(example: Example, item: Item, annotation: Annotation) -> dict[str, object]:
+def _require(something: Collection[object], summary: Summary) -> None:
+    if not something:
+        reasons = [f"{path}: {why}" for path, why in list(summary.failures.items())[:5]]
+        raise ExportError(" ".join(["Nothing to export.", *summary.remarks(), *reasons]))
+
+
+def _groups(dataset: Dataset, chosen: Chosen, *rules: str | None) -> dict[int, tuple[str, ...]]:
+    paths, everything = ([i.path for i in items] for items in (chosen.items, dataset.items))
+    ties = [groups_of(paths, rule, everything) for rule in rules[::-1] if rule]
+    ties.append([clip_of(path) for path in paths])
     return {
-        "name": example.name,
-        "source": item.path,
-        "status": Status.APPROVED if annotation.approved else annotation.status,
-        "strokes": annotation.stroke_count,
-        "classes": list(example.classes),
+        item.id: tuple(filter(None, groups))
+        for item, *groups in zip(chosen.items, *ties, strict=True)
     }
 
 
-def _manifest(
-    project: Project, format: str, folders: dict[int, str], entries: list[dict[str, object]]
-) -> dict[str, object]:
-    classes = [
-        {"id": c.id, "uuid": c.uuid, "name": c.name, "colour": c.colour, "folder": folders[c.id]}
-        for c in project.classes
-        if c.labelled
-    ]
-    return {"format": format, "ignore": IGNORE, "classes": classes, "images": entries}
+def _jobs(dataset: Dataset, batch: Batch, chosen: Chosen, order: Order) -> Iterator[ExportJob]:
+    names = image_names(dataset, order.writer.allows_spaces)
+    name_of = {item.id: name for item, name in zip(dataset.items, names, strict=True)}
+    count = len(chosen.items)
+    pictured = {chosen.items[n * count // MOST_TILES].id for n in range(MOST_TILES)}
+    for job in batch.jobs(chosen.items):
+        id = job.item.id
+        yield ExportJob(
+            job.item, job.path, job.head, name_of[id], chosen.origin(id), id in pictured
+        )
 
 
-def _images(count: int) -> str:
-    return f"{count} image{'s' * (count != 1)}"
+def _render_all(
+    jobs: Iterator[ExportJob],
+    order: Order,
+    training_set: TrainingSet,
+    summary: Summary,
+    workers: int | None,
+) -> dict[int, str]:
+    """The key of each item that is ready."""
+
+    def put_down(job: ExportJob) -> tuple[str, bool, str | None]:
+        """The key, whether it was there already, and why it failed."""
+        key = _key(job, order)
+        if training_set.has(key):
+            return key, True, None
+        outcome = attempt(partial(render, order=order), job)
+        if isinstance(outcome, str):
+            return key, False, outcome
+        training_set.put(key, outcome.result)
+        return key, False, None
+
+    keys = {}
+    with closing(in_order(put_down, jobs, workers)) as results:
+        for job, (key, was_there, failure) in results:
+            if failure is not None:
+                summary.failures[job.item.path] = failure
+                continue
+            keys[job.item.id] = key
+            is_approved = job.annotation.approved is not None
+            summary.resumed += was_there
+            summary.unapproved += not is_approved
+            summary.edited_since += is_approved and job.annotation.status != Status.APPROVED
+    return keys
+
+
+def _key(job: ExportJob, order: Order) -> str:
+    stamp = None
+    with suppress(OSError):  # reading the photo will name the fault
+        stat = job.path.stat()
+        stamp = stat.st_size, stat.st_mtime_ns
+    state = job.head and job.head.uuid
+    facts = str(job.path), stamp, state, job.name, job.is_pictured, order.key(job)
+    return hashlib.sha256(ascii(facts).encode()).hexdigest()[:24]
+
+
+def _dealt(
+    keys: dict[int, str],
+    chosen: Chosen,
+    groups: dict[int, tuple[str, ...]],
+    training_set: TrainingSet,
+    shares: Sequence[float],
+    seed: int,
+) -> dict[str, str]:
+    """Splits by key. Those approved first lead, so a copy that comes later moves nothing."""
+    by_age = sorted(keys, key=lambda id: (chosen.first_approval(id) or math.inf, id))
+    members = []
+    for id in by_age:
+        entry, likeness = training_set.receipt(keys[id])
+        members.append(Member(entry.digest, likeness, groups[id]))
+    splits = dict(zip(by_age, deal(members, shares, seed), strict=True))
+    return {key: splits[id] for id, key in keys.items()}
+
+
+_image_names = image_names

@@ -1,0 +1,50 @@
+"""One picture that shows at a glance whether an export's labels lie on its photos."""
+
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+
+from ..labels import IGNORE, LIT
+from ..project import LabelClass
+from . import pictures
+from .writing import Example
+
+CONTACT_SHEET = "contact-sheet.jpg"
+MOST_TILES = 48
+_COLUMNS, _WIDTH, _HEIGHT, _CAPTION, _GAP = 8, 192, 144, 18, 4
+_PAPER, _INK = (32, 32, 32), (230, 230, 230)
+
+
+def tile(example: Example, classes: Sequence[LabelClass]) -> bytes:
+    height, width = example.labels.shape
+    scale = min(_WIDTH / width, _HEIGHT / height)
+    size = max(1, round(width * scale)), max(1, round(height * scale))
+    small = cv2.resize(example.image, size, interpolation=cv2.INTER_AREA)
+    small = cv2.cvtColor(small, cv2.COLOR_GRAY2RGB) if small.ndim == 2 else small
+    labels = cv2.resize(example.labels, size, interpolation=cv2.INTER_NEAREST_EXACT)
+    colours = np.zeros((256, 3))
+    colours[IGNORE] = 128
+    for known in classes:
+        colours[known.id] = tuple(bytes.fromhex(known.colour[1:7]))
+    is_edge = cv2.morphologyEx(labels, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8)) > 0
+    share = (np.where(is_edge, 1, 0.35) * (labels != LIT))[..., None]
+    picture = np.full((_HEIGHT, _WIDTH, 3), _PAPER, np.uint8)
+    top, left = (_HEIGHT - size[1]) // 2, (_WIDTH - size[0]) // 2
+    picture[top : top + size[1], left : left + size[0]] = small + share * (colours[labels] - small)
+    return picture.tobytes()
+
+
+def contact_sheet(tiles: Sequence[tuple[str, bytes]]) -> bytes:
+    """From each tile's caption and pixels."""
+    columns = min(_COLUMNS, len(tiles))
+    down, across = _HEIGHT + _CAPTION + _GAP, _WIDTH + _GAP
+    sheet = np.full((-(-len(tiles) // columns) * down, columns * across, 3), _PAPER, np.uint8)
+    for index, (caption, data) in enumerate(tiles):
+        cell = np.full((down, _WIDTH, 3), _PAPER, np.uint8)
+        cell[:_HEIGHT] = np.frombuffer(data, np.uint8).reshape(_HEIGHT, _WIDTH, 3)
+        place = (2, _HEIGHT + _CAPTION - 5)
+        cv2.putText(cell, caption, place, cv2.FONT_HERSHEY_SIMPLEX, 0.4, _INK, 1, cv2.LINE_AA)
+        top, left = index // columns * down, index % columns * across
+        sheet[top : top + down, left : left + _WIDTH] = cell
+    return pictures.jpeg(sheet)

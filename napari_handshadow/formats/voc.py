@@ -1,0 +1,75 @@
+"""Pascal VOC: palette pictures of class numbers, with a list of names for each split."""
+
+from collections.abc import Sequence
+from itertools import groupby
+
+import numpy as np
+
+from ..labels import IGNORE
+from ..media import UnreadableImage
+from . import pictures
+from .levels import BACKGROUND, VOID, Value, value_of
+from .mask_file import voc_palette
+from .masks import split_lists
+from .reading import Listing, Source, faults_explained, read_lines
+from .writing import Encoded, Entries, Example, SharedFiles, Writer
+
+
+class Voc(Writer):
+    allows_spaces = False
+
+    def encode(self, example: Example) -> Encoded:
+        palette = voc_palette()
+        palette[self._void()] = palette[255]
+        indices = self.numbered(example.labels, self._void())
+        return Encoded(
+            {
+                "JPEGImages/{name}.jpg": pictures.photo_as_jpeg(example),
+                "SegmentationClass/{name}.png": pictures.palette_png(indices, palette),
+            }
+        )
+
+    def shared_files(self, entries: Entries, splits: Sequence[str]) -> SharedFiles:
+        palette = voc_palette()
+        lines = [(self.names[known.id], palette[n]) for n, known in enumerate(self.classes)]
+        if any(str(IGNORE) in entry.pixels for entry in entries(None)):
+            lines.append((VOID, palette[255]))
+        yield "labelmap.txt", [_line(name, colour) for name, colour in lines]
+        yield from split_lists(entries, splits, "ImageSets/Segmentation")
+
+    def _void(self) -> int:
+        return 255
+
+
+def _line(name: str, colour: np.ndarray) -> bytes:
+    return f"{name}:{','.join(map(str, colour))}::\n".encode()
+
+
+def read(listing: Listing) -> Source:
+    """Also CVAT's "Segmentation mask", and what labelme converts to VOC."""
+    source = Source()
+    files = listing.masks_in(lambda folder: folder == "segmentationclass")
+    for _, in_folder in groupby(files, lambda file: file.rpartition("/")[0]):
+        group = list(in_folder)
+        names = _names(listing, group[0])
+        source.names |= set(names.values())
+        source.labelled += listing.mask_files(group, {0: BACKGROUND, 255: VOID} | names)
+    return source
+
+
+def _names(listing: Listing, file: str) -> dict[Value, str]:
+    """By number and by colour."""
+    names: dict[Value, str] = {}
+    colours: dict[Value, str] = {}
+    if path := listing.beside(file, "labelmap.txt", "class_names.txt"):
+        lines = [line.strip() for line in read_lines(path)]
+        for number, line in enumerate(line for line in lines if line and line[0] != "#"):
+            name, colour, *_ = *line.split(":"), ""
+            names[number] = name.strip()
+            try:
+                with faults_explained():
+                    if colour:
+                        colours[value_of([int(part) for part in colour.split(",")])] = name.strip()
+            except UnreadableImage as error:
+                raise UnreadableImage(f"{path.name}: {line!r} is not name:R,G,B::") from error
+    return names | colours

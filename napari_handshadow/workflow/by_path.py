@@ -1,0 +1,71 @@
+"""Importing and exporting for callers that have paths, not an open dataset."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from ..formats import LabelsError
+from ..labels import TASK_CLASSES, Task
+from . import importing
+from .dataset import Dataset, NewProject, open_dataset
+from .export import Summary, export
+
+AnyPath = str | PathLike[str]
+
+
+def import_labels(
+    source: AnyPath,
+    labels: AnyPath,
+    format: str | None = None,
+    *,
+    task: Task | None = None,
+    project: AnyPath | None = None,
+    **options: Any,
+) -> importing.Imported:
+    """As ``handshadow import``. The options are those of `workflow.importing.import_labels`."""
+    with opened_for_import(Path(source), Path(project) if project else None, task) as opened:
+        dataset, is_blank = opened
+        return importing.import_labels(
+            dataset, Path(labels), format, adopt_classes=is_blank, **options
+        )
+
+
+def export_labels(
+    source: AnyPath,
+    out: AnyPath,
+    format: str = "png",
+    *,
+    project: AnyPath | None = None,
+    **options: Any,
+) -> Summary:
+    """As ``handshadow export``. The options are those of `workflow.export.export`."""
+    dataset = open_dataset(Path(source), Path(project) if project else None)
+    with dataset.project:
+        return export(dataset, Path(out), format, **options)
+
+
+@contextmanager
+def opened_for_import(
+    source: Path, project_file: Path | None, task: str | None
+) -> Iterator[tuple[Dataset, bool]]:
+    """The dataset, and whether its project is new and nobody has said what it labels.
+
+    A refused import takes its new project with it, which would be in the way of the next try.
+    """
+    try:
+        dataset, is_new = open_dataset(source, project_file), False
+    except NewProject:
+        dataset, is_new = open_dataset(source, project_file, TASK_CLASSES[task or "shadow"]), True
+    is_unused = False
+    try:
+        with dataset.project as project:
+            try:
+                yield dataset, is_new and not task
+            except LabelsError:
+                is_unused = is_new and not project.revisions.beginnings()
+                raise
+    finally:
+        if is_unused:
+            dataset.project.path.unlink()
