@@ -106,3 +106,17 @@ def labelled_folder(tmp_path):
         return folder, truths
 
     return make
+
+
+@pytest.fixture
+def stored_labels():
+    """Reads the labels that a folder's project starts each image from, by the image's path."""
+    from napari_handshadow.workflow.dataset import open_dataset
+
+    def read(source):
+        dataset = open_dataset(source)
+        with dataset.project as project:
+            heads = {item.path: project.revisions.head(item.id) for item in dataset.items}
+        return {path: head.annotation.start.unpack() for path, head in heads.items() if head}
+
+    return read

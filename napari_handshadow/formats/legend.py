@@ -37,6 +37,8 @@ def class_ids(mask: Mask, legend: Legend, shape: tuple[int, int] | None = None) 
     shape = shape or mask.shape
     if mask.codes is None or (legend.threshold is not None and mask.strength is not None):
         return _thresholded(mask, legend, shape)
+    if mask.is_smoothed and legend.classes.keys().isdisjoint(mask.values[1:-1]):
+        return _thresholded(mask, legend, shape)
     meanings = [_meaning(value, mask, legend) for value in mask.values]
     if None in meanings:
         unknown = [str(v) for v, known in zip(mask.values, meanings, strict=True) if known is None]
@@ -63,6 +65,8 @@ def _meaning(value: Value, mask: Mask, legend: Legend) -> int | None:
         return _sides(legend)[value != 0]
     if value in legend.classes:
         return legend.classes[value]
+    if mask.is_smoothed and value in (0, 255):
+        return _sides(legend)[value != 0]
     if mask.is_approximate and legend.classes:
         nearest = min(legend.classes, key=lambda known: distance(known, value))
         if distance(nearest, value) <= NOISE:

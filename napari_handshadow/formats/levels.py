@@ -62,6 +62,14 @@ def exact(pixels: np.ndarray, is_trusted: bool) -> Coded | None:
     return positions(numbers, present), tuple(map(value_of, _colours(present, pixels)))
 
 
+def is_smoothed(pixels: np.ndarray, values: tuple[Value, ...]) -> bool:
+    """Whether the greys between black and white are only ever a pixel's width from both."""
+    if pixels.ndim > 2 or len(values) < 3 or (values[0], values[-1]) != (0, 255):
+        return False
+    between = cv2.inRange(pixels, (1,), (254,)) > 0
+    return bool((_range(pixels, 3)[between] == 255).all()) and distance(0, values[1]) > NOISE
+
+
 def recovered(pixels: np.ndarray) -> Coded | None:
     """The values that flat areas have, with every pixel given to one of them.
 

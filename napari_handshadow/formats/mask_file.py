@@ -27,6 +27,8 @@ class Mask:
     strength: np.ndarray | None = None
     #: The values were recovered from JPEG noise or smooth edges, so may be a little off.
     is_approximate: bool = False
+    #: It looks like a 0/255 mask with a grey or two from anti-aliasing.
+    is_smoothed: bool = False
     #: Each value's place in the file's palette.
     indices: dict[Value, int] = field(default_factory=dict)
 
@@ -82,7 +84,8 @@ def mask_of(pixels: np.ndarray, is_lossy: bool = False, is_exact: bool = False) 
         return _from_numbers(pixels)
     strength = pixels if pixels.ndim == 2 else None
     if not is_lossy and (exact := levels.exact(pixels, is_exact)):
-        return Mask(*exact, strength)
+        is_smoothed = not is_exact and levels.is_smoothed(pixels, exact[1])
+        return Mask(*exact, strength, is_smoothed=is_smoothed)
     if recovered := levels.recovered(pixels):
         return Mask(*recovered, strength, is_approximate=True)
     if strength is None:

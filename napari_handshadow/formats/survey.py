@@ -24,7 +24,7 @@ class Glance:
 
     @classmethod
     def at(cls, mask: Mask) -> "Glance":
-        if mask.codes is not None or mask.strength is None:
+        if (mask.codes is not None and not mask.is_smoothed) or mask.strength is None:
             return cls(mask.values, mask.indices, mask.is_approximate)
         share = np.nan_to_num(mask.strength / np.float32(full_scale(mask.strength)))
         between = ((share > 0.15) & (share < 0.85)).view(np.uint8)

@@ -16,8 +16,6 @@ from .writing import Encoded, Entries, Example, SharedFiles, Writer
 
 
 class Voc(Writer):
-    allows_spaces = False
-
     def encode(self, example: Example) -> Encoded:
         palette = voc_palette()
         palette[self._void()] = palette[255]
@@ -35,7 +33,8 @@ class Voc(Writer):
         if any(str(IGNORE) in entry.pixels for entry in entries(None)):
             lines.append((VOID, palette[255]))
         yield "labelmap.txt", [_line(name, colour) for name, colour in lines]
-        yield from split_lists(entries, splits, "ImageSets/Segmentation")
+        for task in ("Segmentation", "Main"):  # datumaro looks for VOC by the second
+            yield from split_lists(entries, splits, f"ImageSets/{task}")
 
     def _void(self) -> int:
         return 255

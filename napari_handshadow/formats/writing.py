@@ -79,7 +79,6 @@ class Writer:
     #: Whether the photos keep their depth, and each image has masks of just its own classes.
     is_archive: ClassVar[bool] = False
     has_polygons: ClassVar[bool] = False
-    allows_spaces: ClassVar[bool] = True
 
     def __init__(self, classes: Sequence[LabelClass]) -> None:
         self.classes = list(classes)

@@ -2,6 +2,7 @@
 
 import hashlib
 import math
+import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import closing, suppress
@@ -118,7 +119,7 @@ def export(
         try:
             with Destination(summary.folder) as destination:
                 training_set = TrainingSet(destination, order.writer)
-                work = _jobs(dataset, batch, chosen, order)
+                work = _jobs(dataset, batch, chosen)
                 keys = _render_all(work, order, training_set, summary, jobs)
                 _require(keys, summary)
                 splits = _dealt(keys, chosen, groups, training_set, shares, seed)
@@ -147,7 +148,7 @@ def export(
     return summary
 
 
-def image_names(dataset: Dataset, allows_spaces: bool = True) -> list[str]:
+def image_names(dataset: Dataset) -> list[str]:
     """Flat names that keep apart ``a/0.jpg`` and ``b/0.jpg``, or ``x.jpg`` and ``x.png``."""
     shared = dataset.shared_folder
     paths = [item.path.removeprefix(shared).rpartition(".") for item in dataset.items]
@@ -160,7 +161,7 @@ def image_names(dataset: Dataset, allows_spaces: bool = True) -> list[str]:
         # "a.k" would sort after "a.jpg" but before "a.png", and loaders pair by position.
         if any(stem[:at].casefold() in uses for at, sign in enumerate(stem) if sign == "."):
             stem = stem.replace(".", "_")
-        return stem if allows_spaces else "_".join(stem.split())
+        return re.sub("^#", "_", stem)  # a comment, in a list of names
 
     return unique_names([name(s, path[2]) for s, path in zip(stems, paths, strict=True)])
 
@@ -181,8 +182,8 @@ def _groups(dataset: Dataset, chosen: Chosen, *rules: str | None) -> dict[int, t
     }
 
 
-def _jobs(dataset: Dataset, batch: Batch, chosen: Chosen, order: Order) -> Iterator[ExportJob]:
-    names = image_names(dataset, order.writer.allows_spaces)
+def _jobs(dataset: Dataset, batch: Batch, chosen: Chosen) -> Iterator[ExportJob]:
+    names = image_names(dataset)
     name_of = {item.id: name for item, name in zip(dataset.items, names, strict=True)}
     count = len(chosen.items)
     pictured = {chosen.items[n * count // MOST_TILES].id for n in range(MOST_TILES)}

@@ -42,10 +42,13 @@ class Method:
     snap_classes: tuple[int, ...] = ()
 
 
-def glance(job: ImportJob) -> tuple[list[Glance], bool]:
+def glance(job: ImportJob, resize: bool) -> tuple[list[Glance], bool]:
     """At each of its masks. Also whether the photo is turned by its EXIF orientation."""
     header = read_header(job.path)
     masks = [labelled.load(header.shape) for labelled in job.parts.values()]
+    for mask in masks:
+        if mask.shape != header.stored_shape:
+            _fitting(mask, header.shape, resize)
     return list(map(Glance.at, masks)), header.orientation != 1
 
 

@@ -130,7 +130,7 @@ def import_labels(
             method = Method(Legend(main, classes=dict(theirs.items())), resize, "upright")
             book.named |= set(theirs.values())
         else:
-            survey, turned = run.survey()
+            survey, turned = run.survey(resize)
             method = replace(method, legend=legend_for(survey, book, method.legend, mapping, ids))
             book.named |= declared(source.names, book, mapping)
             book.named |= {v for v in survey.values if ids and v in method.legend.classes}  # type: ignore[misc]
@@ -193,10 +193,10 @@ class _Run:
                     yield job, outcome.result
         self.items = [item for item in self.items if item.id not in failed]
 
-    def survey(self) -> tuple[Survey, list[Item]]:
+    def survey(self, resize: bool) -> tuple[Survey, list[Item]]:
         """The masks' values, and the items whose photos are turned."""
         survey, turned = Survey(), []
-        for job, (glances, is_turned) in self.over(self.items, glance):
+        for job, (glances, is_turned) in self.over(self.items, partial(glance, resize=resize)):
             for each, labelled in zip(glances, job.parts.values(), strict=True):
                 survey.add(each, labelled.title)
             turned += [job.item] * (is_turned and _is_free(job.annotation))

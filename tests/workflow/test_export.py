@@ -1,5 +1,6 @@
 import json
 import shutil
+from concurrent.futures import CancelledError
 
 import cv2
 import numpy as np
@@ -7,9 +8,10 @@ import PIL.Image
 import pytest
 from numpy.testing import assert_array_equal
 
+from napari_handshadow import export_labels, import_labels
 from napari_handshadow.formats import MANIFEST_NAME, ExportError
 from napari_handshadow.project import new_class
-from napari_handshadow.workflow.export import export
+from napari_handshadow.workflow.export import export, image_names
 
 
 def approve(session):
@@ -93,3 +95,74 @@ def test_labels_of_a_replaced_or_missing_file_are_not_exported(open_session, pho
     assert "changed" in summary.failures["1.png"]
     assert "missing" in summary.failures["2.png"]
     assert names(tmp_path / "out/labels") == ["3.png"]
+
+
+@pytest.fixture
+def approved_photos(photos, tmp_path):
+    (tmp_path / "masks").mkdir()
+    for number in range(1, 5):
+        mask = np.asarray(PIL.Image.open(photos / f"{number}.png"))[..., 0] < 130
+        PIL.Image.fromarray(mask).save(tmp_path / f"masks/{number}.png")
+    import_labels(photos, tmp_path / "masks", approved=True)
+    return photos
+
+
+def stop_at_the_end(error):
+    def progress(done, total):
+        if done == total:
+            raise error
+
+    return progress
+
+
+def test_an_interrupted_export_goes_on_and_a_cancelled_one_leaves_nothing(
+    approved_photos, tmp_path
+):
+    photos, out = approved_photos, tmp_path / "out"
+    with pytest.raises(CancelledError):
+        export_labels(photos, out, progress=stop_at_the_end(CancelledError))
+    assert names(tmp_path) == ["masks", "photos"]
+
+    with pytest.raises(KeyboardInterrupt):
+        export_labels(photos, out, progress=stop_at_the_end(KeyboardInterrupt))
+    assert not out.exists()
+    (photos / "1.png").touch()
+    summary = export_labels(photos, out)
+    assert (summary.exported, summary.resumed) == (4, 3)
+    assert names(tmp_path) == ["masks", "out", "photos"]
+    export_labels(photos, tmp_path / "whole")
+    assert (out / MANIFEST_NAME).read_bytes() == (tmp_path / "whole" / MANIFEST_NAME).read_bytes()
+
+
+def test_an_unchecked_class_never_passes_for_background(approved_photos, open_session, tmp_path):
+    session, out = open_session(), tmp_path / "out"
+    approve(session)  # with the penumbra, which the imported ones lack
+    summary = export(session.dataset, out, "coco")
+    assert (summary.exported, "penumbra is part of the shadow" in str(summary)) == (4, True)
+
+    session.project.save_class(new_class(session.project.classes, "Leaf"))
+    approve(session)
+    assert "3 not checked for Leaf" in str(export(session.dataset, out, "coco"))
+    assert export(session.dataset, out, "coco", classes=["shadow"]).exported == 4
+
+
+def test_a_group_and_a_copy_keep_to_one_split(approved_photos, tmp_path):
+    PIL.Image.open(approved_photos / "1.png").save(approved_photos / "copy.jpg")
+    shutil.copy(tmp_path / "masks/1.png", tmp_path / "masks/copy.png")
+    import_labels(approved_photos, tmp_path / "masks", approved=True)
+    (tmp_path / "who.csv").write_text("1,\n2,\n3,Kim\n4,Kim\ncopy,")
+    seen = set()
+    for seed in range(6):
+        options = {"split": (1, 1, 1), "seed": seed, "group_by": str(tmp_path / "who.csv")}
+        export_labels(approved_photos, tmp_path / "out", "yolo", **options)
+        split = {path.stem: path.parent.name for path in tmp_path.glob("out/labels/*/*")}
+        assert (split["1"], split["3"]) == (split["copy"], split["4"])
+        seen |= {(split["1"], split["3"])}
+    assert len(seen) > 2
+
+
+def test_names_sort_alike_whatever_their_extension(open_session, photos):
+    shutil.copy(photos / "1.png", photos / "1.k.png")
+    stems = image_names(open_session().dataset)
+    by_photo, by_mask = (sorted(stems, key=lambda s, e=e: s + e) for e in (".jpg", ".png"))
+    assert by_photo == by_mask

@@ -1,0 +1,109 @@
+"""``import`` and ``export``."""
+
+import shlex
+import sys
+from argparse import Namespace
+from contextlib import suppress
+from typing import Any
+
+from ..formats import LabelsError
+from ..formats.splits import parse_shares
+from ..project import Status
+from ..workflow.by_path import opened_for_import
+from ..workflow.export import export
+from ..workflow.import_meaning import UnknownValues
+from ..workflow.importing import WhichOrientation, import_labels
+from .console import conclude, opened, progress_bar, tell, tell_about
+from .suggesting import learned_for_drafts
+
+_IMPORT_OPTIONS = (
+    *("format", "approved", "foreground", "invert", "threshold", "ids", "add_classes"),
+    *("resize", "snap", "orientation", "jobs"),
+)
+
+
+def run_import(arguments: Namespace) -> int:
+    options = {name: getattr(arguments, name) for name in _IMPORT_OPTIONS}
+    options["mapping"] = _mapping(arguments.map)
+    with opened_for_import(arguments.source, arguments.project, arguments.task) as (dataset, blank):
+        tell_about(dataset, arguments)
+        while True:
+            try:
+                with progress_bar("Importing") as progress:
+                    summary = import_labels(
+                        dataset, arguments.labels, adopt_classes=blank, progress=progress, **options
+                    )
+                return conclude(summary, summary.failures)
+            except UnknownValues as question:
+                names = [known.name for known in dataset.project.classes]
+                _ask_for_classes(question, names, options)
+            except WhichOrientation as question:
+                advice = "Look at one, and add --orientation stored or --orientation upright."
+                _tell_or_stop(question, advice)
+                options["orientation"] = _answer("They were made on:", ["stored", "upright"])
+
+
+def run_export(arguments: Namespace) -> int:
+    shares, unapproved = parse_shares(arguments.split), arguments.include_unapproved
+    with opened(arguments, arguments.task or "shadow" if unapproved else None) as dataset:
+        has_drafts = any(i.status in (Status.NEW, Status.SUGGESTED) for i in dataset.items)
+        learned = learned_for_drafts(dataset.project) if unapproved and has_drafts else None
+        with progress_bar("Exporting") as progress:
+            summary = export(
+                dataset,
+                arguments.out,
+                arguments.format,
+                unapproved=unapproved,
+                split=shares,
+                seed=arguments.seed,
+                group_by=arguments.group_by,
+                classes=arguments.classes,
+                shadow_free=arguments.shadow_free,
+                learned=learned,
+                jobs=arguments.jobs,
+                progress=progress,
+            )
+    return conclude(summary, summary.failures)
+
+
+def _mapping(pairs: list[str]) -> dict[str, str]:
+    """Commas part pairs only where each part is one, since a name may have a comma."""
+    mapping = {}
+    for text in pairs:
+        parts = text.split(",")
+        for part in parts if all("=" in part for part in parts) else [text]:
+            value, _, name = part.rpartition("=")
+            if not (value.strip() and name.strip()):
+                raise LabelsError(f"--map takes VALUE=CLASS, such as 128=penumbra, not {text}.")
+            mapping[value.strip()] = name.strip()
+    return mapping
+
+
+def _ask_for_classes(question: UnknownValues, names: list[str], options: dict[str, Any]) -> None:
+    example = " ".join(f"--map {shlex.quote(f'{v}=CLASS')}" for v in list(question.values)[:4])
+    if all(value.isdecimal() for value in question.values):
+        other = "add --ids if they are Handshadow's class ids, or --threshold if they are shades"
+    else:
+        other = "add --add-classes to make classes of the names"
+    choices = [*names, "ignore"]
+    _tell_or_stop(
+        question, f"Add {example}, where CLASS is one of {', '.join(choices)}; or {other}."
+    )
+    for value in question.values:
+        options["mapping"][value] = _answer(f"{value} is:", choices)
+
+
+def _tell_or_stop(question: LabelsError, advice: str) -> None:
+    """Without a terminal nobody can answer, so the advice says what to run."""
+    if not (sys.stdin and sys.stdin.isatty()):
+        raise LabelsError(f"{question} Nothing was imported. {advice}") from question
+    tell(str(question))
+
+
+def _answer(prompt: str, choices: list[str]) -> str:
+    with suppress(EOFError):
+        while True:
+            typed = input(f"{prompt} [{'/'.join(choices)}] ").strip().casefold()
+            if chosen := [choice for choice in choices if choice.casefold() == typed]:
+                return chosen[0]
+    raise LabelsError("No answer was given, so nothing was imported.")

@@ -1,0 +1,92 @@
+"""What ``import`` and ``export`` accept."""
+
+from argparse import ArgumentParser, ArgumentTypeError
+from pathlib import Path
+
+_DATASETS = (
+    *("coco", "yolo", "yolo-semantic", "voc", "cvat", "labelme", "imagefolder"),
+    *("sbu", "istd", "cdnet"),
+)
+EXPORT_FORMATS = ("png", "tiff", *_DATASETS)
+IMPORT_FORMATS = ("masks", *_DATASETS)
+
+
+def add_import_options(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("labels", metavar="LABELS", type=Path, help="masks or a dataset: a folder, zip or file")
+    add("--approved", action="store_true", help="take them as approved, not as labels to check")
+    add("--format", choices=IMPORT_FORMATS, metavar="NAME", help=_one_of(IMPORT_FORMATS, "found"))
+    add("--resize", action="store_true", help="stretch masks of another size over their photos")
+    add("--snap", action="store_true", help="move each mask's outline to the photo's edges")
+    add(
+        "--orientation",
+        choices=("upright", "stored"),
+        help="whether masks of EXIF-rotated photos fit them as shown or as stored",
+    )
+    _add_jobs(parser)
+    add = parser.add_argument_group("0/1 and 0/255 masks, and probability maps").add_argument
+    add("--class", dest="foreground", metavar="NAME", help="their class; default: the task's")
+    add("--invert", action="store_true", help="the class is the dark part")
+    add("--threshold", type=float, metavar="T", help="0 to 1, or a grey level; default: 0.5")
+    add = parser.add_argument_group("other values").add_argument
+    add(
+        "--map",
+        action="append",
+        default=[],
+        metavar="VALUE=CLASS",
+        help="the class of a number, a #rrggbb colour or a dataset's name; may be repeated",
+    )
+    add("--ids", action="store_true", help="they are class ids: 0 ignore, 1 lit, 2 shadow...")
+    add("--add-classes", action="store_true", help="names that the project lacks become classes")
+
+
+def add_export_options(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add(
+        "--format",
+        choices=EXPORT_FORMATS,
+        default="png",
+        metavar="NAME",
+        help=_one_of(EXPORT_FORMATS, "png"),
+    )
+    add(
+        "--include-unapproved",
+        action="store_true",
+        help="also export drafts and unchecked suggestions; skipped images stay out",
+    )
+    add(
+        "--classes",
+        type=lambda text: text.split(","),
+        metavar="NAME,NAME",
+        help="export just these classes",
+    )
+    add(
+        "--no-shadow-free",
+        dest="shadow_free",
+        action="store_false",
+        help="istd: leave out the computed shadow-free images, which take most of the time",
+    )
+    _add_jobs(parser)
+    add = parser.add_argument_group("splits").add_argument
+    add("--split", default="80,10,10", metavar="TRAIN,VAL,TEST", help="default: 80,10,10")
+    add("--seed", type=int, default=0, metavar="N", help="another number gives another split")
+    add(
+        "--group-by",
+        metavar="RULE",
+        help="what stays in one split: 'folder', a CSV file of images and groups, or a regular "
+        "expression that finds the group in an image's path",
+    )
+
+
+def _add_jobs(parser: ArgumentParser) -> None:
+    parser.add_argument("--jobs", type=_count, metavar="N", help="cores to use; default: all")
+
+
+def _count(text: str) -> int:
+    if not (text.isdecimal() and 0 < int(text) <= 1024):
+        raise ArgumentTypeError(f"{text} is not a number from 1 to 1024")
+    return int(text)
+
+
+def _one_of(names: tuple[str, ...], default: str) -> str:
+    return f"{', '.join(names)}; default: {default}"
