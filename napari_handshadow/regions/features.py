@@ -10,6 +10,12 @@ from napari_handshadow.regions.photo import Photo, resized, scaled_shape
 _CONTEXT_PIXELS = 64 * 64
 
 
+def spread_sample(weights: np.ndarray, count: int) -> np.ndarray:
+    """``count`` indices, each as often as its weight says. There are none if all weights are 0."""
+    total = np.cumsum(weights, dtype=np.float64)
+    return np.searchsorted(total, (np.arange(count if total[-1] else 0) + 0.5) / count * total[-1])
+
+
 def at_centres(graph: RegionGraph, picture: np.ndarray) -> np.ndarray:
     """An (h, w, k) picture of any size, interpolated at each region's centre."""
     last = np.array(picture.shape[:2]) - 1

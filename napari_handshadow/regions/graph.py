@@ -11,6 +11,7 @@ from napari_handshadow.regions.mean_shift import lattice, mean_shift
 
 #: Fragments smaller than this share of a lattice cell join their likest neighbour.
 _SMALLEST_SHARE = 0.2
+_CLEAR_CONTRAST = 0.15
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,6 +44,11 @@ class RegionGraph:
     @cached_property
     def contrast(self) -> np.ndarray:
         return np.linalg.norm(self.step, axis=1)
+
+    @cached_property
+    def affinity(self) -> np.ndarray:
+        """Each border's length in region widths, fading as the colours on its two sides differ."""
+        return self.length / self.spacing / (1 + (self.contrast / _CLEAR_CONTRAST) ** 2)
 
     @cached_property
     def neighbours(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -109,7 +115,9 @@ def _groups(edges: np.ndarray, count: int) -> np.ndarray:
 
 
 @compiled
-def squared_gap(colour: np.ndarray, row: int, col: int, other_row: int, other_col: int) -> float:
+def squared_gap(
+    colour: np.ndarray, row: int, col: int, other_row: int, other_col: int
+) -> np.float32:
     total = np.float32(0)
     for plane in range(3):
         total += (colour[row, col, plane] - colour[other_row, other_col, plane]) ** 2

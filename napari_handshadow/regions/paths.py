@@ -67,7 +67,7 @@ def _merge_alike(
 
 
 def surfaces(graph: RegionGraph, joinable: np.ndarray, limits: np.ndarray) -> np.ndarray:
-    """Nested groups of touching regions of like colour, one row for each of the rising ``limits``."""
+    """Nested groups of touching regions of like colour: a row for each of the rising limits."""
     order = np.argsort(graph.contrast + graph.sharpness, kind="stable")
     edges = graph.edges[order[joinable[order]]]
     return _merge_alike(edges, graph.area / np.float32(graph.spacing**2), graph.colour, limits)

@@ -19,7 +19,7 @@ from napari_handshadow.segment.evidence import Evidence
 from napari_handshadow.segment.spreading import spread
 
 #: The log-odds that a change needs, and more if it does not touch the stroke that caused it.
-CAUTION, DISTANT_CAUTION = 0.0, 0.5
+CAUTION, DISTANT_CAUTION = 0.7, 1.5
 #: The classes that differ in light alone, from darkest to lightest.
 _SHADES = [SHADOW, PENUMBRA, LIT]
 

@@ -8,10 +8,9 @@ from napari_handshadow.regions.graph import RegionGraph, squared_gap
 
 #: A cost that no boundary outweighs. It is finite because max-flow hangs on infinities.
 FORBIDDEN = 1e4
-REGION_SMOOTHNESS, REGION_CONTRAST = 1.0, 0.15
-PIXEL_SMOOTHNESS, PIXEL_CONTRAST, PIXEL_FLOOR = 3.0, 0.05, 0.1
+PIXEL_SMOOTHNESS, PIXEL_CONTRAST, PIXEL_FLOOR = 8.0, 0.08, 0.25
 #: How far in colour, and in region widths, a region's vote on a pixel reaches.
-VOTE_COLOUR, VOTE_DISTANCE = 0.08, 1.0
+VOTE_COLOUR, VOTE_DISTANCE = 0.2, 1.5
 
 
 def _potts(costs: np.ndarray, edges: np.ndarray, weights: np.ndarray) -> np.ndarray:
@@ -20,9 +19,7 @@ def _potts(costs: np.ndarray, edges: np.ndarray, weights: np.ndarray) -> np.ndar
 
 def cut_regions(graph: RegionGraph, costs: np.ndarray) -> np.ndarray:
     """The best column of ``costs`` (per unit area) for each region. Boundaries prefer edges."""
-    likeness = 1 / (1 + (graph.contrast / REGION_CONTRAST) ** 2)
-    weights = REGION_SMOOTHNESS * graph.length / graph.spacing * likeness
-    return _potts(costs * (graph.area / graph.spacing**2)[:, None], graph.edges, weights)
+    return _potts(costs * (graph.area / graph.spacing**2)[:, None], graph.edges, graph.affinity)
 
 
 def on_boundary(graph: RegionGraph, choice: np.ndarray, among: np.ndarray) -> np.ndarray:

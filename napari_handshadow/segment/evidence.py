@@ -4,20 +4,18 @@ from collections.abc import Callable, Hashable
 from functools import cached_property, partial
 
 import numpy as np
-from scipy import sparse
 
 from napari_handshadow.compiled import compiled
+from napari_handshadow.regions.features import spread_sample
 from napari_handshadow.regions.graph import RegionGraph
 from napari_handshadow.regions.paths import UNREACHED, geodesic, surfaces
+from napari_handshadow.regions.pools import Pool, group_pool, neighbour_pool
 
 #: Colours are compared with at most this many regions of each kind.
 _SAMPLE = 96
 _SURFACE_LIMITS = np.array([0.02, 0.12, 0.7])
 _COLOUR_BIN = 0.17
 _REMEMBERED = 16
-
-#: Averages a value over each region's neighbours or group: the factors are applied in turn.
-Pool = list[sparse.csr_array]
 
 
 @compiled
@@ -47,13 +45,6 @@ def _resemblance(planes: np.ndarray, sample: np.ndarray) -> np.ndarray:
     return found
 
 
-def _group_pool(groups: np.ndarray, area: np.ndarray) -> Pool:
-    regions, count = np.arange(len(groups)), int(groups.max()) + 1
-    shares = (area / np.bincount(groups, area)[groups]).astype(np.float32)
-    gather = sparse.csr_array((shares, (groups, regions)), (count, len(groups)))
-    return [gather, sparse.csr_array((np.ones_like(shares), (regions, groups)), gather.shape[::-1])]
-
-
 def _log(values: np.ndarray, floor: float) -> np.ndarray:
     return np.log(values + np.float32(floor))
 
@@ -78,23 +69,16 @@ class Evidence:
     def pools(self) -> list[Pool]:
         """Neighbours, three sizes of surface, the suggestion's pieces, and like colours."""
         graph = self.graph
-        starts, neighbours, edge_of = graph.neighbours
-        pull = (graph.length / (1 + (graph.contrast / 0.15) ** 2))[edge_of]
-        owner = np.repeat(np.arange(graph.count), np.diff(starts))
-        pull = (pull / np.bincount(owner, pull, graph.count)[owner]).astype(np.float32)
-        around = sparse.csr_array((pull, neighbours, starts), (graph.count,) * 2)
         bins = np.floor(graph.colour / _COLOUR_BIN).astype(np.int64) @ [1, 1 << 10, 1 << 20]
         groupings = [
             *surfaces(graph, self._agree, _SURFACE_LIMITS),
             graph.groups(self._agree),
             np.unique(bins, return_inverse=True)[1],
         ]
-        return [[around], *(_group_pool(groups, graph.area) for groups in groupings)]
+        return [neighbour_pool(graph), *(group_pool(groups, graph.area) for groups in groupings)]
 
     def _likeness(self, weights: np.ndarray) -> list[np.ndarray]:
-        total = np.cumsum(weights, dtype=np.float64)
-        marks = (np.arange(_SAMPLE if total[-1] else 0) + 0.5) / _SAMPLE * total[-1]
-        found = _resemblance(self._planes, np.searchsorted(total, marks))
+        found = _resemblance(self._planes, spread_sample(weights, _SAMPLE))
         return [*(0.3 * _log(found[:4], 1e-3) + 1), *(0.4 * _log(found[4:], 1e-3) + 1.5)]
 
     def _reach(self, lengths: np.ndarray, sources: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

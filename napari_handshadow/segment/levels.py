@@ -5,7 +5,7 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from napari_handshadow.labels import IGNORE, PENUMBRA, SHADOW
+from napari_handshadow.labels import IGNORE, LIT, PENUMBRA, SHADOW
 from napari_handshadow.regions.photo import resized_labels
 from napari_handshadow.segment.correction import Correction
 from napari_handshadow.segment.snapping import snapped
@@ -16,6 +16,11 @@ from napari_handshadow.suggesters.scores import Scene
 _WHOLE_SHADOW = np.arange(256, dtype=np.uint8)
 _WHOLE_SHADOW[PENUMBRA] = SHADOW
 _SHADOW_ONLY = np.where(_WHOLE_SHADOW == SHADOW, np.arange(256), IGNORE).astype(np.uint8)
+
+
+def _depth(labels: np.ndarray) -> np.ndarray:
+    """The distance to the nearest lit pixel."""
+    return cv2.distanceTransform((labels != LIT).view(np.uint8), cv2.DIST_L1, 3, dstType=cv2.CV_8U)
 
 
 class TwoLevels:
@@ -34,15 +39,15 @@ class TwoLevels:
         self._classes = Correction(scene.graph, scene.photo.colour, whole, log_odds)
 
     @cached_property
-    def _first_split(self) -> np.ndarray:
-        return split_penumbra(self._scene.photo.grey, self._classes.labels)
+    def _first_depth(self) -> np.ndarray:
+        return _depth(self._classes.labels)
 
     def _with_penumbra(self, whole: np.ndarray) -> np.ndarray:
-        """The suggestion's own umbra and penumbra, except where the outline has moved."""
+        """The suggestion's own umbra and penumbra, except where the nearest outline has moved."""
         moved = whole != self._classes.labels
         if self._splits and moved.any():
             whole = split_penumbra(self._scene.photo.grey, whole)
-            moved |= whole != self._first_split
+            moved |= cv2.absdiff(_depth(whole), self._first_depth) > 1
         return np.where(moved, whole, self.labels)
 
     def snapped(self) -> np.ndarray:

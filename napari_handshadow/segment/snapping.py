@@ -10,7 +10,7 @@ from napari_handshadow.suggesters.scores import Scene, Scores
 
 #: How far an outline may move, as a share of the photo's mean side.
 _REACH = 0.025
-_PATH_WEIGHT, _DEPTH_WEIGHT = 1.0, 1.0
+_DEPTH_WEIGHT = 3.0
 
 
 def _logits(scene: Scene, inside: np.ndarray, reach: float) -> tuple[np.ndarray, np.ndarray]:
@@ -22,7 +22,7 @@ def _logits(scene: Scene, inside: np.ndarray, reach: float) -> tuple[np.ndarray,
     core = inside & (depth >= 0.8 * deepest)
     shares = graph.mean(core)
     paths = geodesic(graph, graph.contrast**2 + 0.002, shares >= min(0.3, shares.max()))[0]
-    by_path = -_PATH_WEIGHT * np.log(paths + 0.01).take(graph.index)
+    by_path = -np.log(paths + 0.01).take(graph.index)
     return by_path + _DEPTH_WEIGHT * depth / reach, core
 
 

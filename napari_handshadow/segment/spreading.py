@@ -1,13 +1,14 @@
 """How far strokes spread: a small network over the region graph, taught on generated pictures."""
 
 from collections.abc import Callable, Mapping, Sequence
-from functools import cache, partial, reduce
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from napari_handshadow.segment.evidence import Evidence, Pool
+from napari_handshadow.regions.pools import pooled
+from napari_handshadow.segment.evidence import Evidence
 
 WEIGHTS = Path(__file__).with_suffix(".npz")
 #: Which of ``Evidence.pools`` each round averages over.
@@ -21,10 +22,6 @@ def forward(weights: Mapping[str, Any], features: Any, pools: Sequence[Callable]
         mixed = state @ weights["own"][step] + pools[pool](state) @ weights["pooled"][step]
         state = state + (mixed + weights["bias"][step]).clip(min=0) @ weights["back"][step]
     return state @ weights["out"]
-
-
-def pooled(pool: Pool, values: np.ndarray) -> np.ndarray:
-    return reduce(lambda partial_result, factor: factor @ partial_result, pool, values)
 
 
 @cache

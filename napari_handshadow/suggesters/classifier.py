@@ -1,42 +1,56 @@
 """Tells one class from the rest, region by region."""
 
-import numpy as np
+from functools import cache
 
+import numpy as np
+from threadpoolctl import ThreadpoolController
+
+from napari_handshadow.regions.features import spread_sample
 from napari_handshadow.suggesters.examples import Example
 
-ITER, LEAVES, C, TREES, DEEP_C = 30, 12, 0.05, 0.5, 0.01
+ITER, LEAVES, C, TREES, DEEP_C, RATE, LEAF = 30, 12, 0.01, 0.5, 0.01, 0.25, 20
+_MOST_ROWS = 10_000
+_CERTAIN = 4.0
+_thread_pools = cache(ThreadpoolController)  # finding them takes milliseconds
 
 
 class Classifier:
     """Boosted trees, which find a project's particulars, with a linear model, which generalises."""
 
     def __init__(self, examples: list[Example], kind: int) -> None:
+        # Here, so that only those who learn wait for scikit-learn to load.
         from sklearn.ensemble import HistGradientBoostingClassifier
         from sklearn.linear_model import LogisticRegression
 
-        features = np.concatenate([example.features for example in examples])
-        truth, weights = (
-            np.concatenate(parts)
-            for parts in zip(*(e.answers[kind] for e in examples), strict=True)
-        )
-        deep = None if examples[0].deep is None else np.concatenate([e.deep for e in examples])
-        self._mean, self._spread = features.mean(axis=0), features.std(axis=0) + 1e-3
+        truth, weights = np.concatenate([example.answers[kind] for example in examples], axis=1)
+        # Drawing rows by weight is many times faster than scikit-learn's weighted binning.
+        rows = spread_sample(weights, min(len(weights), _MOST_ROWS))
+        truth = truth[rows] > 0
         self._constant = None
-        if not (weights[truth].any() and weights[~truth].any()):
-            self._constant = 4.0 if weights[truth].any() else -4.0
+        if truth.all() or not truth.any():
+            self._constant = _CERTAIN if truth.any() else -_CERTAIN
             return
+        features = np.concatenate([example.features for example in examples])[rows]
+        deeps = [example.deep for example in examples if example.deep is not None]
+        self._mean, self._spread = features.mean(axis=0), features.std(axis=0) + 1e-3
         self._trees = HistGradientBoostingClassifier(
-            learning_rate=0.25,
+            learning_rate=RATE,
             max_iter=ITER,
             max_leaf_nodes=LEAVES,
+            min_samples_leaf=LEAF,
             max_features=0.3,
             max_bins=32,
             l2_regularization=5,
             early_stopping=False,
             random_state=0,
-        ).fit(features, truth, weights)
+        )
         self._linear = LogisticRegression(C=C, tol=2e-3, max_iter=300)
-        self._linear.fit(self._scaled(features, deep), truth, weights)
+        # The other cores are for the user's strokes, and OpenMP crawls when it must share them.
+        with _thread_pools().limit(limits=1, user_api="openmp"):
+            self._trees.fit(features, truth)
+            self._linear.fit(
+                self._scaled(features, np.concatenate(deeps)[rows] if deeps else None), truth
+            )
 
     def _scaled(self, features: np.ndarray, deep: np.ndarray | None) -> np.ndarray:
         scaled = (features - self._mean) / self._spread
@@ -45,5 +59,8 @@ class Classifier:
     def log_odds(self, features: np.ndarray, deep: np.ndarray | None) -> np.ndarray:
         if self._constant is not None:
             return np.full(len(features), self._constant)
-        linear = self._linear.decision_function(self._scaled(features, deep))
-        return TREES * self._trees.decision_function(features) + (1 - TREES) * linear
+        with _thread_pools().limit(limits=1, user_api="openmp"):
+            by_trees = self._trees.decision_function(features)
+        return TREES * by_trees + (1 - TREES) * self._linear.decision_function(
+            self._scaled(features, deep)
+        )

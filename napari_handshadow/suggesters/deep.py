@@ -26,7 +26,7 @@ def _encoder(source: str) -> Any:
         from transformers import Dinov2Model
     except ImportError as error:
         raise ValueError(
-            'deep features need the "deep" extra: in the project\'s folder, run pip install ".[deep]"'
+            'deep features need the "deep" extra: pip install ".[deep]" in the source folder'
         ) from error
     try:
         encoder = Dinov2Model.from_pretrained(source, use_safetensors=True)

@@ -8,7 +8,7 @@ import numpy as np
 
 from napari_handshadow.labels import HAND, IGNORE, LAST_CLASS, LIT, PENUMBRA, SHADOW
 from napari_handshadow.regions.checks import checked_ids
-from napari_handshadow.regions.features import at_centres, region_features
+from napari_handshadow.regions.features import at_centres, region_features, spread_sample
 from napari_handshadow.regions.photo import Photo, resized, resized_labels
 from napari_handshadow.suggesters.deep import DEFAULT_SOURCE, deep_features
 from napari_handshadow.suggesters.material import shade_balances
@@ -87,8 +87,7 @@ def example_of(
         1 / graph.area.sum()
         + sum(share / (share @ graph.area) / len(shares) for share in shares.values())
     )
-    total = np.cumsum(chances, dtype=np.float64)
-    rows = np.searchsorted(total, (np.arange(ROWS) + 0.5) / ROWS * total[-1])
+    rows = spread_sample(chances, ROWS)
     weights = (graph.area / chances)[rows]
 
     def share_of(kinds: Iterable[int]) -> np.ndarray:

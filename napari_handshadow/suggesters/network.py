@@ -20,12 +20,15 @@ _one_at_a_time = threading.Lock()  # an OpenCV network keeps its input between c
 
 
 def network_input(rgb: np.ndarray) -> np.ndarray:
-    """(n, 4, H, W) from (n, H, W, 3): brightness, its log against the mean, and two log ratios."""
+    """(n, 5, H, W) from (n, H, W, 3): brightness, its log against the mean, two log ratios of
+    colour, and local contrast, compressed so that a faint edge shows nearly like a strong one."""
     red, green, blue = np.moveaxis(np.log(rgb + np.float32(0.04)), -1, 0)
     logs = (red + green + blue) / 2
     brightness = rgb[..., 0] + rgb[..., 1] + rgb[..., 2] - 1.5
     relative = logs - logs.mean(axis=(1, 2), keepdims=True)
-    return np.stack([brightness, relative, 4 * (red - green), 4 * (green - blue)], axis=1)
+    detail = np.stack([plane - cv2.GaussianBlur(plane, (9, 9), 2) for plane in logs])
+    detail = 2.5 * detail / (np.abs(detail) + 0.12)
+    return np.stack([brightness, relative, 4 * (red - green), 4 * (green - blue), detail], axis=1)
 
 
 @cache
