@@ -31,7 +31,9 @@ def tile(example: Example, classes: Sequence[LabelClass]) -> bytes:
     share = (np.where(is_edge, 1, 0.35) * (labels != LIT))[..., None]
     picture = np.full((_HEIGHT, _WIDTH, 3), _PAPER, np.uint8)
     top, left = (_HEIGHT - size[1]) // 2, (_WIDTH - size[0]) // 2
-    picture[top : top + size[1], left : left + size[0]] = small + share * (colours[labels] - small)
+    picture[top : top + size[1], left : left + size[0]] = small + share * (
+        colours[labels.astype(int)] - small
+    )
     return picture.tobytes()
 
 

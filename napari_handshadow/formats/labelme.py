@@ -28,7 +28,7 @@ _WITHOUT_AREA = ("line", "linestrip", "point", "points")
 class Labelme(Writer):
     def encode(self, example: Example) -> Encoded:
         suffix, photo = pictures.photo_without_loss(example)
-        shapes = []
+        shapes: list[dict[str, Any]] = []
         for id in (*self.objects, IGNORE):
             mask = mask_of_classes(example.labels, id)
             left, top, width, height = cv2.boundingRect(mask)

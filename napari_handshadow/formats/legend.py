@@ -44,7 +44,7 @@ def class_ids(mask: Mask, legend: Legend, shape: tuple[int, int] | None = None) 
         unknown = [str(v) for v, known in zip(mask.values, meanings, strict=True) if known is None]
         raise UnreadableImage(f"No class is given for its values {', '.join(unknown[:8])}.")
     table = np.zeros(256, np.uint8)
-    table[: len(meanings)] = meanings
+    table[: len(meanings)] = np.array(meanings)
     return resized(cv2.LUT(mask.codes, table), shape)
 
 

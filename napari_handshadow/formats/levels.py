@@ -66,7 +66,7 @@ def is_smoothed(pixels: np.ndarray, values: tuple[Value, ...]) -> bool:
     """Whether the greys between black and white are only ever a pixel's width from both."""
     if pixels.ndim > 2 or len(values) < 3 or (values[0], values[-1]) != (0, 255):
         return False
-    between = cv2.inRange(pixels, (1,), (254,)) > 0
+    between = (pixels > 0) & (pixels < 255)
     return bool((_range(pixels, 3)[between] == 255).all()) and distance(0, values[1]) > NOISE
 
 
@@ -78,7 +78,7 @@ def recovered(pixels: np.ndarray) -> Coded | None:
     is_calm = _range(pixels, 5) <= NOISE
     present, counts = np.unique(_numbers(pixels)[is_calm], return_counts=True)
     colours = _colours(present, pixels)
-    found = []
+    found: list[np.ndarray] = []
     stray = 0
     while len(counts) and counts.max() >= 12 and len(found) < FEW:
         peak = colours[counts.argmax()]
@@ -109,7 +109,7 @@ def _nearest(pixels: np.ndarray, colours: list[np.ndarray]) -> np.ndarray:
     codes = np.zeros(pixels.shape[:2], np.uint8)
     least = np.full(pixels.shape[:2], np.inf, np.float32)
     for code, colour in enumerate(colours):
-        gap = cv2.absdiff(pixels, (*colour.tolist(), 0)).astype(np.float32)
+        gap = cv2.absdiff(pixels, np.array([*colour, 0], float)).astype(np.float32)
         gap = cv2.transform(gap * gap, np.ones((1, 3))) if gap.ndim == 3 else 3 * gap * gap
         solid = cv2.erode((gap <= 3 * NOISE**2).view(np.uint8), np.ones((3, 3), np.uint8))
         gap[cv2.dilate(solid, np.ones((11, 11), np.uint8)) == 0] += 3 * 100**2

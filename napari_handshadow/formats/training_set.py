@@ -44,7 +44,7 @@ def rendered(
         encoded.files[f"{EXACT_FOLDER}/{{name}}.png"] = pictures.png(exact)
     if is_pictured:
         encoded.files[_TILE] = tile(replace(example, image=preview, labels=labels), writer.classes)
-    counts = {id: cv2.countNonZero(cv2.compare(labels, (id,), cv2.CMP_EQ)) for id in writer.names}
+    counts = {id: int(np.count_nonzero(labels == id)) for id in writer.names}
     entry = Entry(
         example.name,
         height=labels.shape[0],
@@ -64,8 +64,8 @@ def folded(labels: np.ndarray, writer: Writer) -> np.ndarray:
 
 def _overlap(labels: np.ndarray, kept: np.ndarray) -> float:
     either = (labels > LIT) | (kept > LIT)
-    lost = np.count_nonzero(either & (labels != kept))
-    return round(1 - lost / max(np.count_nonzero(either), 1), 6)
+    lost = int(np.count_nonzero(either & (labels != kept)))
+    return round(1 - lost / max(int(either.sum()), 1), 6)
 
 
 class TrainingSet:

@@ -54,15 +54,15 @@ def choose(
         candidates.append((item, vouches_for(annotation, ids)))
 
     kinds = {classes for _, classes in candidates}
+    is_uneven = any(SHADOW in classes and PENUMBRA not in classes for classes in kinds)
     chosen.written = set(ids) if names or writer.is_archive else {LIT}.union(*kinds)
     if issubclass(writer, ShadowSet):
         if SHADOW not in ids:
             raise ExportError("This format holds shadows alone, and they are not labelled.")
         chosen.written = {LIT, SHADOW}
-    elif not (names or writer.is_archive) and PENUMBRA in chosen.written:
-        if any(SHADOW in classes and PENUMBRA not in classes for classes in kinds):
-            chosen.written.remove(PENUMBRA)
-            chosen.notes.append("The penumbra is part of the shadow, as not every image has it.")
+    elif is_uneven and PENUMBRA in chosen.written and not (names or writer.is_archive):
+        chosen.written.remove(PENUMBRA)
+        chosen.notes.append("The penumbra is part of the shadow, as not every image has it.")
     needed = set() if writer.is_archive and not names else chosen.written
     for item, classes in candidates:
         if lacking := [c.name for c in chosen.classes if c.id in needed and c.id not in classes]:

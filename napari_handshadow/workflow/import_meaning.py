@@ -64,6 +64,12 @@ class ClassBook:
         self.classes.append(new_class(self.classes, name.strip()))
         return self.classes[-1].id
 
+    def declare(self, names: Iterable[str], mapping: Mapping[str, str]) -> None:
+        """A class that a dataset declares and never uses was still looked for."""
+        remapped = {name.casefold() for name in mapping}
+        found = (self.find(name) for name in names if name.casefold() not in remapped)
+        self.named |= {id for id in found if id}
+
     def take_over(self, theirs: Sequence[LabelClass], with_looks: bool) -> dict[int, int]:
         """Our id for each class of an export. Those that we lack are added."""
         ids = matching_ids(theirs, self.classes)
@@ -76,6 +82,7 @@ class ClassBook:
                 self.classes[known.id - 1] = replace(
                     known, labelled=self.classes[known.id - 1].labelled
                 )
+        self.named |= set(ids.values())
         return {IGNORE: IGNORE} | ids
 
     def save(self, project: Project, on: set[int], off: set[int]) -> None:
@@ -108,6 +115,7 @@ def legend_for(
     if len(values) > _MOST_VALUES:
         raise LabelsError(f"The masks have {len(values)} different values. Are they photos?")
     if are_ids:
+        book.named |= {known.id for known in book.classes if known.id in values}
         return replace(plain, classes={id: id for id in (IGNORE, *(c.id for c in book.classes))})
     answers = _answers(values, survey, book, mapping)
     if not answers and not (values and survey.many_valued):
@@ -128,13 +136,6 @@ def legend_for(
         raise UnknownValues({value: values[value] for value in sorted(unknown, key=_in_order)})
     book.named |= {id for value, id in classes.items() if value in values or value in answers}
     return replace(plain, classes=classes)
-
-
-def declared(names: Iterable[str], book: ClassBook, mapping: Mapping[str, str]) -> set[int]:
-    """A class that a dataset declares and never uses was still looked for."""
-    remapped = {name.casefold() for name in mapping}
-    found = (book.find(name) for name in names if name.casefold() not in remapped)
-    return {id for id in found if id}
 
 
 def _evident(values: Iterable[Value], book: ClassBook) -> dict[Value, int]:

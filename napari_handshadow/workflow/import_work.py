@@ -13,7 +13,7 @@ from ..formats.reading import Labelled, Shape
 from ..formats.survey import Glance
 from ..labels import LIT
 from ..media import Header, UnreadableImage, read_header, read_photo, upright
-from ..project import Packed
+from ..project import Annotation, Packed, Status
 from .batch import Job
 from .display import Look, for_screen
 from .labelling import task_of
@@ -109,3 +109,13 @@ def _fitting(mask: Mask, shape: Shape, resize: bool) -> Mask:
             "If it covers the whole photo, import with resizing (--resize)."
         )
     return mask
+
+
+def is_free(annotation: Annotation) -> bool:
+    """Whether it holds none of the user's work."""
+    is_untouched = annotation.status in (Status.NEW, Status.SUGGESTED)
+    return is_untouched and not (annotation.has_marks or annotation.approved or annotation.flaws)
+
+
+def some(names: list[str]) -> str:
+    return ", ".join(names[:5]) + " and more" * (len(names) > 5)

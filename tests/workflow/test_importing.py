@@ -12,7 +12,7 @@ from numpy.testing import assert_array_equal
 from napari_handshadow import export_labels, import_labels
 from napari_handshadow.formats import ExportError, LabelsError
 from napari_handshadow.project import Project, Status
-from napari_handshadow.workflow import importing
+from napari_handshadow.workflow import import_store
 from napari_handshadow.workflow.import_meaning import UnknownValues
 from napari_handshadow.workflow.importing import WhichOrientation
 
@@ -167,7 +167,7 @@ def test_an_edit_made_during_the_import_wins(photos, write, open_session, paint)
 
 
 def test_a_cancelled_import_goes_on_where_it_stopped(photos, write, stored_labels, monkeypatch):
-    monkeypatch.setattr(importing, "_SAVED_TOGETHER", 1)
+    monkeypatch.setattr(import_store, "_SAVED_TOGETHER", 1)
 
     def cancel_once_begun(done, total):
         if stored_labels(photos):
@@ -216,7 +216,7 @@ YOLO = "1 " + " ".join(f"{x / 160} {y / 120}" for x, y in [(10, 30), (59, 30), (
         {
             "SegmentationClass/1.png": shadow(1)[..., None] * np.uint8([9, 80, 200]),
             "SegmentationObject/1.png": shadow(2),
-            "labelmap.txt": "# label:color_rgb:parts:actions\nshadow:9,80,200::\nbackground:0,0,0::",
+            "labelmap.txt": "# label:color_rgb\nshadow:9,80,200::\nbackground:0,0,0::",
         },
         {"SegmentationClass/1.png": shadow(1)},
         {"SBU-Test/ShadowMasks/1.png": shadow(1), "SBU-Test/ShadowImages/1.png": shadow(2)},
