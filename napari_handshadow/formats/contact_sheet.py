@@ -22,7 +22,7 @@ def tile(example: Example, classes: Sequence[LabelClass]) -> bytes:
     size = max(1, round(width * scale)), max(1, round(height * scale))
     small = cv2.resize(example.image, size, interpolation=cv2.INTER_AREA)
     small = cv2.cvtColor(small, cv2.COLOR_GRAY2RGB) if small.ndim == 2 else small
-    labels = cv2.resize(example.labels, size, interpolation=cv2.INTER_NEAREST_EXACT)
+    labels: np.ndarray = cv2.resize(example.labels, size, interpolation=cv2.INTER_NEAREST_EXACT)
     colours = np.zeros((256, 3))
     colours[IGNORE] = 128
     for known in classes:
@@ -31,9 +31,7 @@ def tile(example: Example, classes: Sequence[LabelClass]) -> bytes:
     share = (np.where(is_edge, 1, 0.35) * (labels != LIT))[..., None]
     picture = np.full((_HEIGHT, _WIDTH, 3), _PAPER, np.uint8)
     top, left = (_HEIGHT - size[1]) // 2, (_WIDTH - size[0]) // 2
-    picture[top : top + size[1], left : left + size[0]] = small + share * (
-        colours[labels.astype(int)] - small
-    )
+    picture[top : top + size[1], left : left + size[0]] = small + share * (colours[labels] - small)
     return picture.tobytes()
 
 

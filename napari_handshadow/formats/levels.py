@@ -109,7 +109,7 @@ def _nearest(pixels: np.ndarray, colours: list[np.ndarray]) -> np.ndarray:
     codes = np.zeros(pixels.shape[:2], np.uint8)
     least = np.full(pixels.shape[:2], np.inf, np.float32)
     for code, colour in enumerate(colours):
-        gap = cv2.absdiff(pixels, np.array([*colour, 0], float)).astype(np.float32)
+        gap: np.ndarray = cv2.absdiff(pixels, np.array([*colour, 0], float)).astype(np.float32)
         gap = cv2.transform(gap * gap, np.ones((1, 3))) if gap.ndim == 3 else 3 * gap * gap
         solid = cv2.erode((gap <= 3 * NOISE**2).view(np.uint8), np.ones((3, 3), np.uint8))
         gap[cv2.dilate(solid, np.ones((11, 11), np.uint8)) == 0] += 3 * 100**2

@@ -41,7 +41,7 @@ class Passes:
     def __post_init__(self) -> None:
         self.items = [item for item in self.items if item.path in self.pairing.parts]
 
-    def requiresome(self) -> None:
+    def require_some(self) -> None:
         if not self.items:
             reasons = [f"{file}: {why}" for file, why in list(self.failures.items())[:5]]
             more = [f"{len(self.failures) - 5} more are left out."] * (len(self.failures) > 5)
