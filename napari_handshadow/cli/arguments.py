@@ -5,17 +5,18 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ..labels import TASK_CLASSES
+from .transfer_arguments import add_export_options, add_import_options
 
 _SOURCE = "a folder (with its sub-folders), an image or a .handshadow project"
 _OUT = "a new or empty folder, or an export to replace"
 _METHODS = "auto, network, otsu or otsu-2d; material for shadows; skeleton for hands"
-FORMATS = ("png", "tiff")
 
 
 def parse(argv: Sequence[str]) -> Namespace:
     # The editor is the command without a name, which argparse's sub-commands cannot express.
     commands = {
         "suggest": _suggest,
+        "import": _import,
         "export": _export,
         "remove-shadow": _remove_shadow,
         "evaluate": _evaluate,
@@ -32,6 +33,7 @@ def _edit() -> ArgumentParser:
         description="Label shadows and hands in napari with a few strokes.",
         epilog="other commands (each has its own --help):\n"
         "  handshadow suggest SOURCE            store a suggestion for every untouched image\n"
+        "  handshadow import SOURCE LABELS      bring in masks or a dataset\n"
         "  handshadow export SOURCE OUT         write the approved labels as a training set\n"
         "  handshadow remove-shadow SOURCE OUT  write mattes, and photos without their shadows\n"
         "  handshadow evaluate SOURCE           score a method or masks against approved labels\n"
@@ -48,12 +50,17 @@ def _edit() -> ArgumentParser:
 def _export() -> ArgumentParser:
     parser = _command("export", "Write the approved images with their labels and masks.")
     parser.add_argument("out", metavar="OUT", type=Path, help=_OUT)
-    parser.add_argument("--format", choices=FORMATS, default="png", help="default: png")
-    parser.add_argument(
-        "--include-unapproved",
-        action="store_true",
-        help="also export drafts and unchecked suggestions; skipped images stay out",
+    add_export_options(parser)
+    return parser
+
+
+def _import() -> ArgumentParser:
+    parser = _command(
+        "import",
+        "Bring in masks or a dataset, as labels to check."
+        " Edited and approved images are left alone.",
     )
+    add_import_options(parser)
     return parser
 
 

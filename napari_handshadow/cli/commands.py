@@ -5,28 +5,28 @@ import sys
 from argparse import Namespace
 from contextlib import suppress
 
-from ..formats import ExportError
+from ..formats import ExportError, LabelsError
 from ..project import ProjectError
 from ..workflow.dataset import NewProject
-from ..workflow.export import export
 from ..workflow.practice import label_samples, practice_folder
 from ..workflow.warm_up import warm_up
-from . import scoring, suggesting
-from .console import conclude, open_source, opened, progress_bar, tell
+from . import scoring, suggesting, transfer
+from .console import opened, progress_bar, tell
 
 
 def run(arguments: Namespace) -> int:
     commands = {
         "edit": _edit,
         "suggest": suggesting.suggest,
-        "export": _export,
+        "import": transfer.run_import,
+        "export": transfer.run_export,
         "remove-shadow": suggesting.remove_shadow,
         "evaluate": scoring.evaluate,
         "tune": scoring.tune,
     }
     try:
         return commands[arguments.command](arguments)
-    except (ProjectError, ExportError, OSError) as error:
+    except (ProjectError, ExportError, LabelsError, OSError) as error:
         tell(f"handshadow: {error}")
         return 1
     except KeyboardInterrupt:
@@ -42,8 +42,8 @@ def _edit(arguments: Namespace) -> int:
     arguments.source = arguments.source or arguments.project or practice_folder()
     # Before the window, so that a mistyped path is refused at once. For a new project the
     # editor asks what is being labelled.
-    with suppress(NewProject):
-        open_source(arguments, arguments.task).project.close()
+    with suppress(NewProject), opened(arguments, arguments.task):
+        pass
     warm_up()
 
     from ..ui.launch import run_editor
@@ -60,19 +60,6 @@ def _demonstrate() -> int:
         summary = label_samples(progress)
     print(summary)
     return 0
-
-
-def _export(arguments: Namespace) -> int:
-    task = arguments.task or "shadow" if arguments.include_unapproved else None
-    with opened(arguments, task) as dataset, progress_bar("Exporting") as progress:
-        summary = export(
-            dataset,
-            arguments.out,
-            arguments.format,
-            unapproved=arguments.include_unapproved,
-            progress=progress,
-        )
-    return conclude(summary, summary.failures)
 
 
 def _has_display() -> bool:

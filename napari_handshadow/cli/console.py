@@ -12,20 +12,19 @@ from ..workflow.batch import Progress
 from ..workflow.dataset import Dataset, open_dataset
 
 
-def open_source(arguments: Namespace, task: str | None) -> Dataset:
-    """A new project labels ``task``. Without one, a source that has no project is refused."""
-    dataset = open_dataset(arguments.source, arguments.project, TASK_CLASSES.get(task or ""))
+def tell_about(dataset: Dataset, arguments: Namespace) -> None:
     if arguments.task and (arguments.task == "hand") != (HAND in dataset.project.labelled):
         tell("--task is for new projects. Change this one's classes in the editor, under Classes.")
-    return dataset
+    for notice in dataset.notices:
+        tell(notice)
 
 
 @contextmanager
 def opened(arguments: Namespace, task: str | None) -> Iterator[Dataset]:
-    dataset = open_source(arguments, task)
+    """A new project labels ``task``. Without one, a source that has no project is refused."""
+    dataset = open_dataset(arguments.source, arguments.project, TASK_CLASSES.get(task or ""))
     with dataset.project:
-        for notice in dataset.notices:
-            tell(notice)
+        tell_about(dataset, arguments)
         yield dataset
 
 

@@ -48,6 +48,13 @@ def remove_shadow(arguments: Namespace) -> int:
     return conclude(summary, summary.failures)
 
 
+def learned_for_drafts(project: Project) -> Learned | None:
+    """For a command without deep options of its own."""
+    if deep := deep_choice(project.path):
+        load_deep(deep)
+    return _learn(project, deep)
+
+
 def checked_method(project: Project, method: str | None) -> str:
     """``method``, or the project's own."""
     from ..suggesters.methods import methods_for

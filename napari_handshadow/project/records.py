@@ -124,9 +124,11 @@ class Annotation:
     confidence: Packed | None = None
     strokes: Packed | None = None
     pins: Packed | None = None
-    #: The pixels last approved, and the classes that they vouch for. Later edits leave them alone.
+    #: The pixels last approved, the classes that they vouch for, and the method that they
+    #: began from. Later edits leave them alone.
     approved: Packed | None = None
     approved_classes: tuple[int, ...] = ()
+    approved_method: str | None = None
     #: For removing the shadow: the four weights, and the spots marked as still wrong.
     weights: tuple[float, ...] = DEFAULT_WEIGHTS
     flaws: Packed | None = None

@@ -21,6 +21,7 @@ _DETAILS = (
     "model",
     "stroke_count",
     "approved_classes",
+    "approved_method",
     "weights",
 )
 _NEWEST = "FROM revisions WHERE item = ? AND kind = ? ORDER BY id DESC LIMIT 1"

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from ..formats import MANIFEST_NAME
+from ..formats.own import photos_of
 from ..media import IMAGE_SUFFIXES, Found, find_images, natural_order
 from ..project import (
     PROJECT_NAME,
@@ -92,7 +93,10 @@ def _writable(project: Project) -> Project:
 
 def _search(source: Path) -> Found:
     if source.is_dir():
-        return find_images(source, markers=(PROJECT_NAME, MANIFEST_NAME))
+        found = find_images(source, markers=(PROJECT_NAME, MANIFEST_NAME))
+        if (photos := photos_of(source)) is not None:  # an export: its masks are not photos
+            found.images = {name: size for name, size in found.images.items() if name in photos}
+        return found
     return Found({source.name: source.stat().st_size})
 
 

@@ -70,6 +70,7 @@ def approved(
         confidence=None,
         approved=pixels,
         approved_classes=classes,
+        approved_method=annotation.method,
     )
 
 

@@ -1,5 +1,7 @@
 """Run as a program: use every path of the engine once, printing a line per compiled function."""
 
+from itertools import product
+
 import numpy as np
 from numba.core import event
 
@@ -31,8 +33,11 @@ def exercise() -> None:
             segmenter.region_outlines()
             for start in (segmenter.suggestion, segmenter.segment(strokes)):
                 segmenter.starting_from(start).segment(strokes, np.zeros_like(strokes))
-        labels = np.where(np.atleast_3d(image)[..., 0] < 100, SHADOW, LIT).astype(np.uint8)
-        remove_shadow(image, labels, marks=strokes)
+    # The matte is applied to a window, whose code differs where that spans the whole width.
+    for kind, width in product(("u1", "u2", "f4"), (48, 1200)):
+        image, labels = np.full((48, width, 3), 200, kind), np.full((48, width), LIT, np.uint8)
+        image[16:32, 16:32], labels[16:32, 16:32] = 70, SHADOW
+        remove_shadow(image, labels, marks=labels == SHADOW)
     # Learning describes regions in ways that the built-in methods do not.
     example_of(image, labels, task="hand")
 

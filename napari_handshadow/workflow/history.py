@@ -31,7 +31,7 @@ class History:
         """Go from ``head`` to ``new``. If ``old`` was only on screen, it is stored too."""
         if head is None:
             head = self._add(Revision(item, old))
-        elif head.annotation != old:
+        elif head.annotation != old or head.is_automatic:  # a batch may yet replace that one
             head = self._add(Revision(item, old, parent=head.uuid, undo=head.undo))
         return self._add(Revision(item, new, parent=head.uuid, undo=head.uuid))
 

@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 
 from ..media import UnreadableImage, read_photo
-from ..project import LabelClass, Project
+from ..project import LabelClass, Project, ProjectError
 from .deep_choice import choose_deep, deep_choice, load_deep
 from .jobs import Lane, Latest
 from .lessons import Learned, Tutor
@@ -29,6 +29,8 @@ class Learner:
         self._job: Future[Learned | None] | None = None
         self._features: Latest[None] = Latest(lane)
         self._failure: str | None = None
+        #: Why a deep model did not load. It is tried again when the user next turns it on.
+        self._unusable: dict[str | None, str] = {}
         self._approvals = 0
         #: What the latest job was started for, and the approvals taken back since.
         self._asked: object = None
@@ -55,7 +57,9 @@ class Learner:
 
     @property
     def problem(self) -> str | None:
-        return self._failure or " ".join(self._tutor.notices) or None
+        return (
+            self._failure or self._unusable.get(self.deep) or " ".join(self._tutor.notices) or None
+        )
 
     def note_approval(self, item: int, *, withdrawn: bool) -> None:
         self._approvals += 1
@@ -65,7 +69,8 @@ class Learner:
 
     def set_deep(self, source: str | None) -> None:
         choose_deep(self._project.path, source)
-        self.deep = source
+        self.deep, self._asked = source, None
+        self._unusable.clear()
         self._take(self.learned)
 
     def advance(self, *, hold_back: bool, coming: Callable[[], tuple[Path, ...]]) -> None:
@@ -81,7 +86,7 @@ class Learner:
                 self.learned, self._failure = None, str(error)
         if hold_back or not self._is_wanted:
             return
-        if self.learned and self.deep and self.learned.model.is_useful:
+        if self.deep and self.learned and self.learned.model.deep_source:
             paths = coming()
             self._features.request(paths, partial(self._foresee, paths, self.deep))
         if self._job is None and self._asked != self._wanted:
@@ -110,9 +115,13 @@ class Learner:
         self.learned = None if is_void else learned
 
     def _learn(self, deep: str | None) -> Learned | None:
-        if deep:
-            load_deep(deep)  # so that a failure shows when the user turns it on
-        return self._tutor.teach(deep, progress=lambda *_: self._give_way(deep))
+        if deep and deep not in self._unusable:
+            try:
+                load_deep(deep)
+            except ProjectError as error:
+                self._unusable[deep] = f"{error} Learning goes on without them."
+        usable = None if deep in self._unusable else deep
+        return self._tutor.teach(usable, progress=lambda *_: self._give_way(deep))
 
     def _foresee(self, paths: Sequence[Path], deep: str) -> None:
         from ..regions.photo import Photo

@@ -12,7 +12,7 @@ from . import labelling
 from .batch import Batch, Job, Progress, images, no_progress
 from .computed import NOTE, computed_files
 from .dataset import Dataset
-from .export import _image_names as image_names
+from .export import image_names
 from .labelling import Recipe
 from .lessons import Learned
 from .suggesting import suggestion_for

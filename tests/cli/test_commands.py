@@ -6,7 +6,7 @@ import PIL.Image
 import pytest
 import tifffile
 
-from napari_handshadow.cli import arguments, commands, main
+from napari_handshadow.cli import commands, main, transfer_arguments
 from napari_handshadow.formats import WRITERS
 from napari_handshadow.samples import samples_folder
 
@@ -24,7 +24,7 @@ def test_help_loads_nothing_heavy():
 
 
 def test_every_format_is_offered():
-    assert tuple(WRITERS) == arguments.FORMATS
+    assert set(WRITERS) == set(transfer_arguments.EXPORT_FORMATS)
 
 
 def test_without_a_display_the_samples_are_labelled_and_exported(user_data, capsys):

@@ -64,7 +64,7 @@ def test_labels_that_began_from_the_scored_are_apart(labelled_folder, scores, tm
 
     with Project(folder / "labels.handshadow") as project:
         head = project.revisions.head(next(i.id for i in project.items() if i.path == "1.png"))
-        imported = replace(head.annotation, origin=Origin.IMPORT, method=None)
+        imported = replace(head.annotation, origin=Origin.IMPORT, approved_method=None)
         project.revisions.append([Revision(head.item, imported, head.uuid)])
     for name, shift, apart in (("same", 0, ["1.png"]), ("other", 3, [])):
         masks = write_masks(tmp_path / name, [np.roll(truth == 2, shift) for truth in truths])

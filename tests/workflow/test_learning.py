@@ -160,9 +160,17 @@ def test_a_suggestion_that_was_edited_outlives_learning(labelled_folder, open_se
 def test_a_batch_behind_the_editors_back_costs_no_edit(open_session, paint):
     session = open_session()
     suggest_all(session.dataset, None)
+    session = open_session()
+    shown = session.image.mask.labels
+    with Project(session.project.path) as project:
+        project.configure(method="otsu")
+    assert suggest_all(session.dataset, None).stored == 4
     paint(session, np.s_[100:104, 110:140], 2)
     assert session.history.failure is None
     assert open_session().image.annotation.has_marks
+    session.undo()
+    session.wait()
+    assert_array_equal(session.image.mask.labels, shown)
 
 
 def test_each_label_records_the_method_it_began_from(open_session):
@@ -196,6 +204,18 @@ def test_deep_is_this_users_choice_and_not_the_projects(
     assert open_session(folder).learner.deep == str(tmp_path)
     monkeypatch.setenv("HANDSHADOW_DATA", str(tmp_path / "someone-else"))
     assert open_session(folder).learner.deep is None
+
+
+def test_learning_goes_on_when_the_deep_model_fails(labelled_folder, open_session, monkeypatch):
+    def offline(source):
+        raise ValueError("no connection")
+
+    monkeypatch.setattr(deep, "_encoder", offline)
+    session = open_session(labelled_folder(approved=2)[0])
+    session.learner.set_deep("unreachable")
+    settle(session)
+    assert "no connection" in session.learner.problem
+    assert session.learner.learned.model.deep_source is None
 
 
 def test_deep_without_the_extra_says_what_to_install(monkeypatch):

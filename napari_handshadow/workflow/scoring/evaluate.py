@@ -77,7 +77,7 @@ def evaluate_method(
         shifted = partial(_shifted, progress, before, len(approved))
         items = [item for item, _ in aside]
         for job, case, picture, _ in _cases(dataset, items, ByMethod(recipe), evaluation, shifted):
-            began = job.annotation.method
+            began = job.annotation.approved_method
             evaluation.add(
                 replace(case, flatters=began == method or {began, method} <= _KIN), picture
             )
@@ -99,7 +99,7 @@ def evaluate_masks(
     began_imported, alike = set(), []
     for job, case, picture, found in _cases(dataset, items, masks, evaluation, progress):
         evaluation.add(case, picture)
-        if job.annotation.method is None and (imported := _imported(project, job)) is not None:
+        if (imported := _imported(project, job)) is not None:
             began_imported.add(case.path)
             ours, theirs = (np.isin(labels, targets[0].ids) for labels in (imported, found))
             if ours.any() or theirs.any():
@@ -153,7 +153,7 @@ def score(
 def _imported(project: Project, job: Job) -> np.ndarray | None:
     imported = project.revisions.imported(job.item.id)
     start = imported and imported.annotation.start
-    return start.unpack() if start else None
+    return start.unpack() if start and job.annotation.approved_method is None else None
 
 
 def _shifted(progress: Progress, before: int, total: int, done: int, _: int) -> None:
