@@ -17,22 +17,32 @@ _PAPER, _INK = (32, 32, 32), (230, 230, 230)
 
 
 def tile(example: Example, classes: Sequence[LabelClass]) -> bytes:
-    height, width = example.labels.shape
-    scale = min(_WIDTH / width, _HEIGHT / height)
+    return overlaid(example.image, example.labels, classes).tobytes()
+
+
+def overlaid(
+    image: np.ndarray,
+    labels: np.ndarray,
+    classes: Sequence[LabelClass],
+    frame: tuple[int, int] = (_WIDTH, _HEIGHT),
+) -> np.ndarray:
+    """The 8-bit photo with its labels on it, centred in a frame of that width and height."""
+    (height, width), (across, down) = labels.shape, frame
+    scale = min(across / width, down / height)
     size = max(1, round(width * scale)), max(1, round(height * scale))
-    small = cv2.resize(example.image, size, interpolation=cv2.INTER_AREA)
+    small = cv2.resize(image, size, interpolation=cv2.INTER_AREA)
     small = cv2.cvtColor(small, cv2.COLOR_GRAY2RGB) if small.ndim == 2 else small
-    labels: np.ndarray = cv2.resize(example.labels, size, interpolation=cv2.INTER_NEAREST_EXACT)
+    labels = cv2.resize(labels, size, interpolation=cv2.INTER_NEAREST_EXACT)
     colours = np.zeros((256, 3))
     colours[IGNORE] = 128
     for known in classes:
         colours[known.id] = tuple(bytes.fromhex(known.colour[1:7]))
     is_edge = cv2.morphologyEx(labels, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8)) > 0
     share = (np.where(is_edge, 1, 0.35) * (labels != LIT))[..., None]
-    picture = np.full((_HEIGHT, _WIDTH, 3), _PAPER, np.uint8)
-    top, left = (_HEIGHT - size[1]) // 2, (_WIDTH - size[0]) // 2
+    picture = np.full((down, across, 3), _PAPER, np.uint8)
+    top, left = (down - size[1]) // 2, (across - size[0]) // 2
     picture[top : top + size[1], left : left + size[0]] = small + share * (colours[labels] - small)
-    return picture.tobytes()
+    return picture
 
 
 def contact_sheet(tiles: Sequence[tuple[str, bytes]]) -> bytes:

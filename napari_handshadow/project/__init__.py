@@ -2,6 +2,7 @@
 
 from .classes import PRESETS, LabelClass, Preset, built_in_classes, matching_ids, new_class
 from .database import Conflict, ProjectError
+from .findings import Concern, Finding
 from .location import PROJECT_NAME, PROJECT_SUFFIX, data_folder, find_project, place_project
 from .records import (
     DEFAULT_WEIGHTS,
@@ -14,18 +15,23 @@ from .records import (
     Revision,
     Settings,
     Status,
+    new_uuid,
 )
 from .store import Project
+from .versions import TOGETHER, Version
 
 __all__ = [
     "DEFAULT_WEIGHTS",
     "PRESETS",
     "PROJECT_NAME",
     "PROJECT_SUFFIX",
+    "TOGETHER",
     "Annotation",
     "Approval",
     "Choice",
+    "Concern",
     "Conflict",
+    "Finding",
     "Item",
     "LabelClass",
     "Origin",
@@ -36,10 +42,12 @@ __all__ = [
     "Revision",
     "Settings",
     "Status",
+    "Version",
     "built_in_classes",
     "data_folder",
     "find_project",
     "matching_ids",
     "new_class",
+    "new_uuid",
     "place_project",
 ]

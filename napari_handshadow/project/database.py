@@ -32,7 +32,11 @@ CREATE TABLE arrays (
 CREATE TABLE revision_arrays (
     revision INTEGER NOT NULL REFERENCES revisions ON DELETE CASCADE, role TEXT NOT NULL,
     array TEXT NOT NULL REFERENCES arrays, PRIMARY KEY (revision, role)) WITHOUT ROWID;
-CREATE INDEX revision_arrays_by_array ON revision_arrays (array)
+CREATE INDEX revision_arrays_by_array ON revision_arrays (array);
+CREATE TABLE findings (
+    item INTEGER NOT NULL REFERENCES items, concern TEXT NOT NULL, about TEXT NOT NULL,
+    score REAL NOT NULL, judge TEXT NOT NULL, height INTEGER, width INTEGER, area BLOB);
+CREATE INDEX findings_by_item ON findings (item)
 """
 
 _CAUSES = {

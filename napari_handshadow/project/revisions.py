@@ -10,7 +10,7 @@ from functools import cache
 from .database import Conflict, Database, ProjectError
 from .records import Annotation, Approval, Origin, Packed, Revision, Status, with_tuples
 
-_KIND = "labels"
+LABELS = "labels"
 _ARRAYS = ("start", "confidence", "strokes", "pins", "approved", "flaws")
 _DETAILS = (
     "digest",
@@ -33,7 +33,7 @@ class Revisions:
         self._database = database
 
     def head(self, item: int) -> Revision | None:
-        return self._first(f"SELECT * {_NEWEST}", item, _KIND)
+        return self._first(f"SELECT * {_NEWEST}", item, LABELS)
 
     def get(self, uuid: str) -> Revision | None:
         return self._first("SELECT * FROM revisions WHERE uuid = ?", uuid)
@@ -41,7 +41,7 @@ class Revisions:
     def imported(self, item: int) -> Revision | None:
         """The item's latest revision that starts from an imported mask."""
         query = "SELECT * FROM revisions WHERE item = ? AND kind = ? AND origin = ?"
-        return self._first(f"{query} ORDER BY id DESC LIMIT 1", item, _KIND, Origin.IMPORT)
+        return self._first(f"{query} ORDER BY id DESC LIMIT 1", item, LABELS, Origin.IMPORT)
 
     def beginnings(self) -> dict[int, tuple[int | None, Origin]]:
         """By item: the rank of its first approval, and what its labels last started from."""
@@ -49,7 +49,7 @@ class Revisions:
             "SELECT item, min(id) FILTER (WHERE status = ?), coalesce((SELECT origin FROM revisions"
             "  WHERE item = r.item AND kind = r.kind AND origin IN (?, ?, ?)"
             "  ORDER BY id DESC LIMIT 1), origin) FROM revisions AS r WHERE kind = ? GROUP BY item",
-            *(Status.APPROVED, Origin.SUGGESTION, Origin.BLANK, Origin.IMPORT, _KIND),
+            *(Status.APPROVED, Origin.SUGGESTION, Origin.BLANK, Origin.IMPORT, LABELS),
         )
         return {item: (rank, Origin(origin)) for item, rank, origin in rows}
 
@@ -61,7 +61,7 @@ class Revisions:
             " FROM revisions JOIN revision_arrays ON revision = id AND role = 'approved'"
             " WHERE id IN (SELECT max(id) FROM revisions WHERE kind = ? GROUP BY item)"
             " ORDER BY id DESC",
-            _KIND,
+            LABELS,
         )
         return [
             Approval(item, digest, hash, tuple(json.loads(ids))) for item, digest, hash, ids in rows
@@ -69,12 +69,13 @@ class Revisions:
 
     def append(self, revisions: Iterable[Revision]) -> None:
         """Store all or none. Each must follow its item's newest, or `Conflict` is raised."""
+        now = datetime.now(UTC).isoformat(timespec="seconds")
         with self._database.transaction() as connection:
             for revision in revisions:
-                head = connection.execute(f"SELECT uuid {_NEWEST}", (revision.item, _KIND))
+                head = connection.execute(f"SELECT uuid {_NEWEST}", (revision.item, LABELS))
                 if revision.parent != next((row["uuid"] for row in head), None):
                     raise Conflict("Another program changed this image's labels meanwhile.")
-                _insert(connection, revision)
+                insert(connection, revision, LABELS, _author(), now)
 
     def compact(self, items: Iterable[int], keep: int = DRAFTS_KEPT) -> None:
         """Forget all but each item's newest drafts, and replaced suggestions that no step reaches.
@@ -89,12 +90,12 @@ class Revisions:
                 "  WHERE item = old.item AND kind = old.kind)"
                 " AND NOT EXISTS (SELECT 1 FROM revisions"
                 "  WHERE item = old.item AND old.uuid IN (undo, redo))",
-                [(item, _KIND, Status.SUGGESTED, Origin.SUGGESTION) for item in items],
+                [(item, LABELS, Status.SUGGESTED, Origin.SUGGESTION) for item in items],
             )
             removed = connection.executemany(
                 "DELETE FROM revisions WHERE id IN (SELECT id FROM revisions"
                 " WHERE item = ? AND kind = ? AND status = ? ORDER BY id DESC LIMIT -1 OFFSET ?)",
-                [(item, _KIND, Status.EDITED, keep) for item in items],
+                [(item, LABELS, Status.EDITED, keep) for item in items],
             )
             if replaced.rowcount > 0 or removed.rowcount > 0:
                 connection.execute(
@@ -120,17 +121,19 @@ class Revisions:
         return Revision(row["item"], annotation, **links)
 
 
-def _insert(connection: sqlite3.Connection, revision: Revision) -> None:
+def insert(
+    connection: sqlite3.Connection, revision: Revision, kind: str, author: str, created: str
+) -> None:
     annotation = revision.annotation
     row = {
         **{name: getattr(revision, name) for name in ("uuid", "parent", "item", "action")},
         "undo": revision.undo,
         "redo": revision.redo,
-        "kind": _KIND,
+        "kind": kind,
         "status": annotation.status,
         "origin": annotation.origin,
-        "author": _author(),
-        "created": datetime.now(UTC).isoformat(timespec="seconds"),
+        "author": author,
+        "created": created,
         "details": json.dumps({name: getattr(annotation, name) for name in _DETAILS}),
     }
     id = connection.execute(
@@ -144,6 +147,8 @@ def _insert(connection: sqlite3.Connection, revision: Revision) -> None:
                 (hash, *packed.shape, packed.data),
             )
             connection.execute("INSERT INTO revision_arrays VALUES (?, ?, ?)", (id, role, hash))
+    if kind != LABELS:
+        return
     connection.execute(
         "UPDATE items SET status = ? WHERE id = ?", (annotation.status, revision.item)
     )

@@ -3,14 +3,17 @@
 import json
 import os
 from collections.abc import Collection, Mapping, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import asdict, astuple, replace
 from pathlib import Path, PurePath
 from typing import Any, Self
 
 from .classes import LabelClass, built_in_classes, check_classes
 from .database import Database, ProjectError
+from .findings import Findings
 from .records import Item, Settings, Status, with_tuples
 from .revisions import Revisions
+from .versions import Versions
 
 
 class Project:
@@ -27,6 +30,8 @@ class Project:
             self.close()
             raise
         self.revisions = Revisions(self._database)
+        self.versions = Versions(self._database, self.revisions)
+        self.findings = Findings(self._database)
         self.root = (self.path.parent / self.settings.root).resolve()
 
     @classmethod
@@ -114,6 +119,14 @@ class Project:
             if path.anchor or ".." in path.parts:
                 raise ProjectError(f"{self.path} names a file outside its folder: {path}")
         return [Item(id, path, frame, Status(status)) for id, path, frame, status in rows]
+
+    def sizes(self) -> dict[str, int]:
+        """Each source's size in bytes when it was first listed, by its path."""
+        return {path: size for path, size in self._database.read("SELECT path, size FROM sources")}
+
+    def transaction(self) -> AbstractContextManager[object]:
+        """The changes made within it are saved together or not at all."""
+        return self._database.transaction()
 
     def close(self) -> None:
         self._database.close()

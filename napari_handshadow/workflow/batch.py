@@ -1,12 +1,15 @@
 """Running one function over many images, past those that fail."""
 
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Generic, TypeVar
 
 from ..media import UnreadableImage
 from ..project import Annotation, Item, Project, ProjectError, Revision
+from .workers import Workers
 
 Result = TypeVar("Result")
 Progress = Callable[[int, int], None]
@@ -29,6 +32,9 @@ class Job:
         return self.head.annotation if self.head else Annotation()
 
 
+AnyJob = TypeVar("AnyJob", bound=Job)
+
+
 @dataclass
 class Batch:
     """Only the thread that runs it reads or writes the project; the work gets values alone.
@@ -40,11 +46,14 @@ class Batch:
     progress: Progress = no_progress
     #: The reason, by the image's path.
     failures: dict[str, str] = field(default_factory=dict)
+    workers: Workers = Workers(jobs=1)  # noqa: RUF009 (frozen)
+    _reached: tuple[int, int] = field(default=(0, 0), init=False)
 
     def jobs(self, items: list[Item]) -> Iterator[Job]:
         """Read one at a time, so that memory does not grow with the project."""
         for done, item in enumerate(items):
-            self.progress(done, len(items))
+            self._reached = done, len(items)
+            self.progress(*self._reached)
             try:
                 head = self.project.revisions.head(item.id)
             except ProjectError as error:
@@ -53,14 +62,18 @@ class Batch:
                 yield Job(item, self.project.root / item.path, head)
 
     def run(
-        self, work: Callable[[Job], Result], jobs: Iterable[Job]
-    ) -> Iterator[tuple[Job, Result]]:
-        for job in jobs:
-            outcome = attempt(work, job)
-            if isinstance(outcome, str):
-                self.failures[job.item.path] = outcome
-            else:
-                yield job, outcome.result
+        self, work: Callable[[AnyJob], Result], jobs: Iterable[AnyJob], heavy: int = 0
+    ) -> Iterator[tuple[AnyJob, Result]]:
+        """The jobs that succeed, in order. ``heavy`` is as for `Workers.run`."""
+        outcomes = self.workers.run(
+            partial(attempt, work), jobs, heavy, lambda: self.progress(*self._reached)
+        )
+        with closing(outcomes):
+            for job, outcome in outcomes:
+                if isinstance(outcome, str):
+                    self.failures[job.item.path] = outcome
+                else:
+                    yield job, outcome.result
 
 
 @dataclass(frozen=True)
@@ -68,7 +81,7 @@ class Done(Generic[Result]):
     result: Result
 
 
-def attempt(work: Callable[[Job], Result], job: Job) -> Done[Result] | str:
+def attempt(work: Callable[[AnyJob], Result], job: AnyJob) -> Done[Result] | str:
     """The result, or why there is none."""
     try:
         return Done(work(job))

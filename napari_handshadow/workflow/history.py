@@ -13,8 +13,9 @@ class History:
     save that works.
     """
 
-    def __init__(self, project: Project) -> None:
-        self._project = project
+    def __init__(self, project: Project, action: str | None = None) -> None:
+        """With ``action``, all its steps belong to that one."""
+        self._project, self._action = project, action
         self._unsaved: dict[int, list[Revision]] = {}
         self._touched: set[int] = set()
         #: Why edits are unsaved, or None when none is.
@@ -56,6 +57,11 @@ class History:
                 if not isinstance(error, Conflict):
                     return
 
+    def save_or_raise(self) -> None:
+        self.save()
+        if self.failure:
+            raise self.failure
+
     def keep_mine(self) -> None:
         """Settle a conflict: our edits follow the other writer's, which stay in the history."""
         self._unsaved = self._rebased_on(self._project)
@@ -92,6 +98,7 @@ class History:
         return rebased
 
     def _add(self, revision: Revision) -> Revision:
+        revision = replace(revision, action=self._action or revision.action)
         self._unsaved.setdefault(revision.item, []).append(revision)
         self._touched.add(revision.item)
         self.is_copied = False

@@ -12,7 +12,16 @@ import numpy as np
 
 from ..labels import FIRST_OWN_CLASS, IGNORE, LIT, folding_table
 from ..media import UnreadableImage
-from ..project import Approval, Project, ProjectError, Status, find_project, matching_ids, new_class
+from ..project import (
+    Approval,
+    LabelClass,
+    Project,
+    ProjectError,
+    Status,
+    find_project,
+    matching_ids,
+    new_class,
+)
 from .labelling import photo_of, task_of
 
 if TYPE_CHECKING:
@@ -111,32 +120,39 @@ def start_from(project: Project, source: Path) -> str:
     with Project(path) as other:
         if not other.root.is_dir():
             raise ProjectError(f"The photos of {path} were in {other.root}, which is missing.")
-        known = matching_ids(other.classes, project.classes)
-        added = [c for c in other.classes if c.labelled and c.id not in known]
         if not other.revisions.approvals():
             raise ProjectError(f"{path} has no approved images to learn from.")
-        is_fresh = all(item.status in (Status.NEW, Status.SUGGESTED) for item in project.items())
-        for theirs in added:
-            id = new_class(project.classes, theirs.name).id
-            taken = theirs.name.casefold() in {c.name.casefold() for c in project.classes}
-            name = f"{theirs.name} ({id})" if taken else theirs.name
-            project.save_class(replace(theirs, id=id, name=name, labelled=is_fresh))
+        added = adopt_classes(project, [known for known in other.classes if known.labelled])
         count = len(_lessons(other, project, ()))
     if not count and not added:
         raise ProjectError(f"The approved images of {path} have none of this project's classes.")
     project.set_teachers([*project.teachers, path])
     message = f"Learning also from {count} approved image{'s' * (count != 1)} of {path}."
-    if added:
-        names = ", ".join(theirs.name for theirs in added)
-        message += f" Added its classes{'' if is_fresh else ', not ticked'}: {names}."
-    return message
+    return f"{message} {added}".strip()
+
+
+def adopt_classes(project: Project, classes: Sequence[LabelClass]) -> str:
+    """Add those of another project's classes that this one lacks. Returns what to tell the user.
+
+    Once there is work they come unticked, as that work does not vouch for them.
+    """
+    known = matching_ids(classes, project.classes)
+    added = [theirs for theirs in classes if theirs.id not in known]
+    is_fresh = all(item.status in (Status.NEW, Status.SUGGESTED) for item in project.items())
+    for theirs in added:
+        id = new_class(project.classes, theirs.name).id
+        taken = theirs.name.casefold() in {c.name.casefold() for c in project.classes}
+        name = f"{theirs.name} ({id})" if taken else theirs.name
+        project.save_class(replace(theirs, id=id, name=name, labelled=is_fresh and theirs.labelled))
+    names = ", ".join(theirs.name for theirs in added)
+    return f"Added its classes{'' if is_fresh else ', not ticked'}: {names}." if added else ""
 
 
 def project_at(source: Path) -> Path:
     source = source.expanduser().resolve()
     path = find_project(source) if source.is_dir() else source
     if path is None:
-        raise ProjectError(f"{source} has no project to learn from.")
+        raise ProjectError(f"{source} has no project.")
     return path
 
 

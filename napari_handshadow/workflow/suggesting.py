@@ -5,13 +5,15 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 
-from ..media import read_photo
-from ..project import Annotation, Conflict, Origin, Project, Revision
+from ..media import Photo, read_photo
+from ..project import Annotation, Concern, Conflict, Finding, Origin, Project, Revision
 from . import labelling
 from .batch import Batch, Job, Progress, images, no_progress
 from .dataset import Dataset
 from .labelling import Recipe
 from .lessons import Learned
+from .review.doubt import Doubt
+from .workers import ALL_CORES, Workers
 
 
 @dataclass
@@ -33,11 +35,14 @@ class Suggested:
 
 
 def suggest_all(
-    dataset: Dataset, learned: Learned | None, progress: Progress = no_progress
+    dataset: Dataset,
+    learned: Learned | None,
+    progress: Progress = no_progress,
+    workers: Workers = ALL_CORES,
 ) -> Suggested:
     """Each is saved as it is made, so a second run does only what is left or out of date."""
     with Project(dataset.project.path) as project:
-        batch, recipe = Batch(project, progress), Recipe.of(project, learned)
+        batch, recipe = Batch(project, progress, workers=workers), Recipe.of(project, learned)
         summary = Suggested(failures=batch.failures)
         replaced = []
 
@@ -47,13 +52,17 @@ def suggest_all(
             return free
 
         jobs = filter(is_free, batch.jobs(dataset.items))
-        for job, annotation in batch.run(partial(suggestion_for, recipe=recipe), jobs):
-            if annotation is None:
+        work = partial(_rated_suggestion, recipe=recipe)
+        for job, result in batch.run(work, jobs, heavy(recipe, len(dataset.items))):
+            if result is None:
                 summary.up_to_date += 1
                 continue
+            annotation, rating = result
             parent = job.head.uuid if job.head else None
             try:
-                project.revisions.append([Revision(job.item.id, annotation, parent)])
+                with project.transaction():
+                    project.revisions.append([Revision(job.item.id, annotation, parent)])
+                    project.findings.note(rating)
             except Conflict:  # someone has begun on it in the editor
                 summary.left_alone += 1
                 continue
@@ -62,6 +71,11 @@ def suggest_all(
                 replaced.append(job.item.id)
         project.revisions.compact(replaced)
     return summary
+
+
+def heavy(recipe: Recipe, count: int) -> int:
+    """Of so many suggestions, how many to give to processes: each would load a deep model."""
+    return 0 if recipe.learned and recipe.model and recipe.learned.model.deep_source else count
 
 
 def suggestion_for(job: Job, recipe: Recipe) -> Annotation | None:
@@ -74,7 +88,18 @@ def suggestion_for(job: Job, recipe: Recipe) -> Annotation | None:
         with suppress(OSError), job.path.open("rb") as file:  # decoding it will name the fault
             if hashlib.file_digest(file, "sha256").hexdigest() == stored.digest:
                 return None
-    photo = read_photo(job.path)
+    return fresh_suggestion(read_photo(job.path), recipe)
+
+
+def fresh_suggestion(photo: Photo, recipe: Recipe) -> Annotation:
     blank = Annotation(classes=recipe.classes, bandwidth=recipe.bandwidth)
     started = labelling.started(blank, labelling.prepare(photo.pixels, recipe), Origin.SUGGESTION)
     return replace(started, digest=photo.digest)
+
+
+def _rated_suggestion(job: Job, recipe: Recipe) -> tuple[Annotation, Finding] | None:
+    annotation = suggestion_for(job, recipe)
+    if not (annotation and annotation.start):
+        return None
+    score = Doubt(annotation.start.unpack(), annotation, recipe.classes).uncertainty
+    return annotation, Finding(job.item.id, Concern.UNCERTAINTY, annotation.start.hash, score)

@@ -26,7 +26,7 @@ def test_suggest_resumes_and_goes_past_a_bad_file(photos, monkeypatch, capsys, o
         return prepare(*arguments)
 
     monkeypatch.setattr(labelling, "prepare", interrupted)
-    assert main(["suggest", str(photos), "--method", "otsu"]) == 130
+    assert main(["suggest", str(photos), "--method", "otsu", "--jobs", "1"]) == 130
     assert main(["suggest", str(photos)]) == 1
     out, err = capsys.readouterr()
     assert "for 2 images. 1 up to date" in out

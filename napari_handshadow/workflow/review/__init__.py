@@ -1,0 +1,1 @@
+"""Checking many labels: what to look at first, approving in bulk, versions and merging."""

@@ -1,0 +1,68 @@
+"""How far, and where, a model doubts some labels. Arrays in, arrays and scores out."""
+
+import math
+from collections.abc import Collection
+
+import cv2
+import numpy as np
+
+from ...labels import IGNORE, LIT, PENUMBRA, folding_table
+from ...project import Annotation
+
+#: Doubt is judged on about this many pixels, whatever the photo's size.
+_PIXELS = 160 * 120
+#: A pixel is disputed when the model gives its label less than this chance.
+_HARDLY = 0.15
+#: Labels are flagged when this share of what either side marks is disputed, and of the image.
+DISPUTED_SHARE, _LEAST_AREA = 0.25, 0.005
+_WIDER_THAN_AN_OUTLINE = np.ones((3, 3), np.uint8)
+_STRIPES_ACROSS = 110
+
+
+class Doubt:
+    """``labels`` against the model's ``opinion``, an annotation that starts from a suggestion.
+
+    Only ``classes`` count, and the penumbra counts as shadow.
+    """
+
+    def __init__(self, labels: np.ndarray, opinion: Annotation, classes: Collection[int]) -> None:
+        from ...segment.suggestion import CONFIDENCE_STEP
+
+        assert opinion.start
+        scale = min(1.0, math.sqrt(_PIXELS / labels.size))
+        size = max(1, round(labels.shape[1] * scale)), max(1, round(labels.shape[0] * scale))
+        table = np.frombuffer(folding_table(set(classes) - {PENUMBRA}), np.uint8)
+        ours, theirs = (
+            table[cv2.resize(array, size, interpolation=cv2.INTER_NEAREST_EXACT)]
+            for array in (labels, opinion.start.unpack())
+        )
+        steps = opinion.confidence.unpack() if opinion.confidence else np.uint8([[255]])
+        log_odds = cv2.resize(steps.astype(np.float32), size) * CONFIDENCE_STEP
+        against = np.where(ours == theirs, -log_odds, log_odds)
+        #: The chance that each pixel's label is wrong.
+        self.chances = (ours != IGNORE) / (1 + np.exp(-against))
+        self._marked = np.count_nonzero((ours != IGNORE) & ((ours > LIT) | (theirs > LIT)))
+
+    @property
+    def uncertainty(self) -> float:
+        """Roughly the share of the mask that the model expects to be wrong."""
+        wrong = float(self.chances.sum())
+        return wrong / (wrong + self._marked + _LEAST_AREA * self.chances.size)
+
+    def dispute(self) -> tuple[float, np.ndarray]:
+        """The share of the mask that is strongly disputed, or 0 if that is little; and where."""
+        area = (self.chances > 1 - _HARDLY).astype(np.uint8)
+        area = cv2.morphologyEx(area, cv2.MORPH_OPEN, _WIDER_THAN_AN_OUTLINE)
+        share = np.count_nonzero(area) / max(self._marked, 1)
+        is_strong = share >= DISPUTED_SHARE and area.mean() >= _LEAST_AREA
+        return (min(float(share), 1.0) if is_strong else 0.0), area
+
+
+def hatched(chances: np.ndarray, shape: tuple[int, int]) -> np.ndarray:
+    """1 on stripes that widen with the chance, so that the photo and the mask show between."""
+    height, width = shape
+    period = max(4, round(max(shape) / _STRIPES_ACROSS))
+    widths = np.where(chances > _HARDLY, 255 * np.clip(chances, 0.25, 0.55), 0).astype(np.uint8)
+    widths = cv2.resize(widths, (width, height), interpolation=cv2.INTER_NEAREST_EXACT)
+    phases = (np.arange(height + width - 1) % period * 255 // period).astype(np.uint8)
+    return (np.lib.stride_tricks.sliding_window_view(phases, width) < widths).view(np.uint8)
