@@ -147,7 +147,7 @@ def read(file: str, content: dict[str, Any], source: Source) -> None:
         source.names |= set(names.values())
         source.labelled += [
             Labelled(
-                relative_name(f"{split}/{image['file_name']}"),
+                relative_name(f"{split}/{relative_name(image['file_name']) or '?'}"),
                 file,
                 partial(_draw, image, by_image[_key(image["id"])], names),
                 is_photo=True,

@@ -3,6 +3,7 @@
 import csv
 import posixpath
 import re
+import unicodedata
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -74,7 +75,8 @@ def _from_table(table: Path, paths: Sequence[str]) -> dict[str, str]:
     for row, found in named:
         if len(found) > 1:
             raise ExportError(f"{table}: {row[at]} could be {' or '.join(sorted(found)[:3])}.")
-        group = row[others[0]].casefold()
+        # Taking two groups for one costs little; taking one for two leaks it across splits.
+        group = unicodedata.normalize("NFKC", row[others[0]]).casefold().strip(" .")
         if groups.setdefault(min(found), group) != group:
             raise ExportError(f"{table} puts {row[at]} in two groups.")
     return groups

@@ -85,8 +85,10 @@ def _draw(path: Path, shape: Shape) -> Mask:
             content.get("imageHeight") or shape[0], content.get("imageWidth") or shape[1]
         )
         for part in content["shapes"]:
-            kind, name = part.get("shape_type") or "polygon", part["label"].strip()
+            kind, name = part.get("shape_type") or "polygon", str(part["label"] or "").strip()
             points = [(float(x), float(y)) for x, y in part["points"]]
+            if not (name and np.isfinite(points).all()):
+                raise UnreadableImage("A shape in it has no label, or a point that is no number.")
             if kind == "mask":
                 crop = PIL.Image.open(io.BytesIO(base64.b64decode(part["mask"])), formats=["PNG"])
                 left, top = (int(min(both)) for both in zip(*points, strict=True))

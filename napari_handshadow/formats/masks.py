@@ -1,6 +1,7 @@
 """The ``png`` and ``tiff`` formats: the image, its class ids, and 0/255 masks."""
 
 from collections.abc import Iterator, Sequence
+from functools import cache
 
 import numpy as np
 
@@ -24,11 +25,17 @@ class Png(Writer):
         }
 
     def encode(self, example: Example) -> Encoded:
-        files = {}
-        for folder, pixels in self._pictures(example):
-            suffix, data = self._file(pixels)
-            files[f"{folder}/{{name}}{suffix}"] = data
-        return Encoded(files)
+        labels = example.labels
+        present = {id for id in (IGNORE, *example.classes) if (labels == id).any()}
+
+        @cache  # several folders often hold the same mask
+        def mask(ids: frozenset[int]) -> tuple[str, bytes]:
+            return self._file(mask_of_classes(labels, *ids))
+
+        files = {"images": self._file(example.image), "labels": self._file(labels)}
+        for folder, ids in self._masks(example.classes, IGNORE in present):
+            files[folder] = mask(frozenset(present.intersection(ids)))
+        return Encoded({f"{at}/{{name}}{suffix}": data for at, (suffix, data) in files.items()})
 
     def shared_files(self, entries: Entries, splits: Sequence[str]) -> SharedFiles:
         return split_lists(entries, splits)
@@ -41,18 +48,14 @@ class Png(Writer):
             return ".tif", pictures.tiff(pixels)
         return ".png", pictures.png(pixels)
 
-    def _pictures(self, example: Example) -> Iterator[tuple[str, np.ndarray]]:
-        labels = example.labels
-        yield "images", example.image
-        yield "labels", labels
-        for id in example.classes:
-            yield f"masks/{self._folders[id]}", mask_of_classes(labels, id)
-        if HAND in example.classes:
-            yield "corrected/hand", mask_of_classes(labels, HAND)
-        if SHADOW in example.classes:
-            yield "corrected/shadow", mask_of_classes(labels, SHADOW, PENUMBRA)
-        if not labels.all():
-            yield "ignore", mask_of_classes(labels, IGNORE)
+    def _masks(self, classes: Sequence[int], has_void: bool) -> Iterator[tuple[str, list[int]]]:
+        yield from ((f"masks/{self._folders[id]}", [id]) for id in classes)
+        if HAND in classes:
+            yield "corrected/hand", [HAND]
+        if SHADOW in classes:
+            yield "corrected/shadow", [SHADOW, PENUMBRA]
+        if has_void:
+            yield "ignore", [IGNORE]
 
 
 class Tiff(Png):

@@ -165,7 +165,8 @@ def _folders(path: str) -> tuple[str, ...]:
 
 
 def _composed(path: str) -> str:
-    return unicodedata.normalize("NFC", path)  # macOS stores Korean names decomposed
+    """macOS stores Korean names decomposed, and spreadsheets swap one space for another."""
+    return " ".join(unicodedata.normalize("NFC", path).split())
 
 
 def _some(names: Collection[str]) -> str:

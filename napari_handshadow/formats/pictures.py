@@ -1,11 +1,14 @@
 """Encoding photos and masks. No file gets an orientation tag, a place or a time."""
 
 import io
+import struct
 
 import cv2
+import imagecodecs
 import numpy as np
 import PIL.Image
 import tifffile
+from PIL.PngImagePlugin import putchunk
 
 from ..media.images import stored_layout
 from .writing import Example
@@ -14,27 +17,41 @@ _JPEG_OPTIONS = (
     *(cv2.IMWRITE_JPEG_QUALITY, 97),
     *(cv2.IMWRITE_JPEG_SAMPLING_FACTOR, cv2.IMWRITE_JPEG_SAMPLING_FACTOR_444),
 )
+_FILTER_UP, _CHUNK_BYTES = 2, 1 << 20
 _START_OF_SCAN, _COMMENT = 0xDA, 0xFE
 _DESCRIBE_COLOUR = (b"JFIF", b"ICC_", b"Adob")
 
 
-def png(pixels: np.ndarray) -> bytes:
-    return cv2.imencode(".png", _for_opencv(pixels))[1].tobytes()
-
-
-def palette_png(indices: np.ndarray, palette: np.ndarray) -> bytes:
-    image, file = PIL.Image.fromarray(indices), io.BytesIO()
-    image.putpalette(palette.tobytes())
-    image.save(file, "PNG", compress_level=1)
+def png(pixels: np.ndarray, description: str = "", palette: np.ndarray | None = None) -> bytes:
+    """8 or 16 bits. Each row less the one above, by libdeflate: libpng takes 1.7 times as long."""
+    rows = np.ascontiguousarray(pixels, pixels.dtype.newbyteorder(">")).view(np.uint8)
+    rows = rows.reshape(len(pixels), -1)
+    filtered = np.empty((len(rows), 1 + rows.shape[1]), np.uint8)
+    filtered[:, 0], filtered[0, 1:] = _FILTER_UP, rows[0]
+    np.subtract(rows[1:], rows[:-1], out=filtered[1:, 1:])
+    kind = 2 if pixels.ndim == 3 else 0 if palette is None else 3
+    header = struct.pack(">IIBB3x", *pixels.shape[1::-1], 8 * pixels.itemsize, kind)
+    file = io.BytesIO()
+    file.write(b"\x89PNG\r\n\x1a\n")
+    putchunk(file, b"IHDR", header)
+    if description:
+        putchunk(file, b"tEXt", b"Description\0" + description.encode())
+    if palette is not None:
+        putchunk(file, b"PLTE", palette.tobytes())
+    data = memoryview(imagecodecs.deflate_encode(filtered.data, level=1))
+    for start in range(0, len(data), _CHUNK_BYTES):
+        putchunk(file, b"IDAT", bytes(data[start : start + _CHUNK_BYTES]))
+    putchunk(file, b"IEND", b"")
     return file.getvalue()
 
 
-def tiff(pixels: np.ndarray) -> bytes:
+def tiff(pixels: np.ndarray, description: str | None = None) -> bytes:
     file = io.BytesIO()
     tifffile.imwrite(
         file,
         pixels,
         photometric="rgb" if pixels.ndim == 3 else "minisblack",
+        description=description,
         compression="zlib",
         compressionargs={"level": 1},
         metadata=None,
@@ -43,7 +60,8 @@ def tiff(pixels: np.ndarray) -> bytes:
 
 
 def jpeg(pixels: np.ndarray) -> bytes:
-    return cv2.imencode(".jpg", _for_opencv(pixels), _JPEG_OPTIONS)[1].tobytes()
+    pixels = cv2.cvtColor(pixels, cv2.COLOR_RGB2BGR) if pixels.ndim == 3 else pixels
+    return cv2.imencode(".jpg", pixels, _JPEG_OPTIONS)[1].tobytes()
 
 
 def photo_as_jpeg(example: Example) -> bytes:
@@ -72,7 +90,3 @@ def _original(example: Example) -> bytes | None:
     if data[start : start + 2] != bytes([0xFF, _START_OF_SCAN]) or end < 0:
         return None
     return b"".join([*kept, data[start : end + 2]])
-
-
-def _for_opencv(pixels: np.ndarray) -> np.ndarray:
-    return cv2.cvtColor(pixels, cv2.COLOR_RGB2BGR) if pixels.ndim == 3 else pixels

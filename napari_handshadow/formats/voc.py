@@ -23,7 +23,7 @@ class Voc(Writer):
         return Encoded(
             {
                 "JPEGImages/{name}.jpg": pictures.photo_as_jpeg(example),
-                "SegmentationClass/{name}.png": pictures.palette_png(indices, palette),
+                "SegmentationClass/{name}.png": pictures.png(indices, palette=palette),
             }
         )
 

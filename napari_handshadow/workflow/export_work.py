@@ -5,13 +5,13 @@ from dataclasses import dataclass, replace
 import cv2
 import numpy as np
 
-from ..formats import Example, Writer
+from ..formats import Example, Writer, pictures
+from ..formats.computed import NOTE
 from ..formats.training_set import Rendered, rendered
 from ..labels import folding_table
 from ..project import Origin, Settings, Status
 from . import labelling
 from .batch import Job
-from .computed import _png as computed_png
 from .display import Look, for_screen
 from .export_choice import vouches_for
 from .labelling import Recipe
@@ -69,7 +69,7 @@ def render(job: ExportJob, order: Order) -> Rendered:
         from .removal import removed
 
         removal = removed(ShadowRemover(eight_bit, labels), annotation)
-        example = replace(example, shadow_free=computed_png(removal.image))
+        example = replace(example, shadow_free=pictures.png(removal.image, NOTE))
     return rendered(
         order.writer,
         example,

@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..formats import Destination, ExportError
+from ..formats.computed import NOTE, computed_files
 from ..labels import SHADOW
 from ..project import Annotation, Project, ProjectError, Settings, Status
 from . import labelling
 from .batch import Batch, Job, Progress, images, no_progress
-from .computed import NOTE, computed_files
 from .dataset import Dataset
 from .export import image_names
 from .labelling import Recipe

@@ -1,0 +1,20 @@
+"""A photo without its shadow, and its matte, as files that say that they were computed."""
+
+import numpy as np
+
+from . import pictures
+
+NOTE = "Computed by napari-handshadow's shadow removal. Not a photograph, and not ground truth."
+
+
+def computed_files(image: np.ndarray, matte: np.ndarray) -> dict[str, bytes]:
+    """By their paths, with ``*`` for the image's name. The photo keeps its type."""
+    suffix, encode = (
+        (".png", pictures.png) if image.dtype in (np.uint8, np.uint16) else (".tif", pictures.tiff)
+    )
+    levels = np.rint(matte.clip(0, 1) * 65535).astype(np.uint16)
+    return {
+        f"computed-shadow-free/*{suffix}": encode(image, NOTE),
+        "computed-matte-png/*.png": pictures.png(levels, NOTE),
+        "computed-matte-tiff/*.tif": pictures.tiff(matte, NOTE),
+    }
