@@ -37,6 +37,7 @@ contributions:
         undo: {type: string, title: "Undo", default: "Ctrl+Z"}
         redo: {type: string, title: "Redo", default: "Ctrl+Shift+Z; Ctrl+Y"}
         clear: {type: string, title: "Clear", default: "C"}
+        snap: {type: string, title: "Snap to the photo's edges", default: "N"}
         brush: {type: string, title: "Brush", default: "B"}
         eraser: {type: string, title: "Eraser", default: "E"}
         precise: {type: string, title: "Precise brush", default: "P"}

@@ -30,10 +30,12 @@ class Origin(StrEnum):
     APPROVAL = "approval"
     #: The user's labels, with umbra and penumbra taken from their matte.
     MATTE = "matte"
+    #: The user's labels, with their outline moved to the photo's edges.
+    SNAP = "snap"
 
     @property
     def is_users_work(self) -> bool:
-        return self in (Origin.APPROVAL, Origin.MATTE)
+        return self in (Origin.APPROVAL, Origin.MATTE, Origin.SNAP)
 
     @property
     def follows_settings(self) -> bool:

@@ -21,6 +21,7 @@ from .panels.classes import Classes
 from .panels.drawers import REMOVAL, Drawers
 from .panels.exporting import Exporting
 from .panels.image_list import ImageList
+from .panels.importing import Importing
 from .panels.messages import Guidance, UnsavedWork
 from .panels.opening import Question, Welcome
 from .panels.options import Options
@@ -44,6 +45,7 @@ class EditorDock(QScrollArea):
         self.unsaved = UnsavedWork(editor, keys)
         self.images = ImageList(editor, keys)
         self.guidance = Guidance(editor, keys)
+        self.importing = Importing(editor, keys)
         self.exporting = Exporting(editor, keys)
         self.drawers = Drawers(
             editor,
@@ -54,6 +56,7 @@ class EditorDock(QScrollArea):
                 "Options": Options(editor, keys),
                 "Suggest": Suggesting(editor, keys),
                 REMOVAL: Removing(editor, keys),
+                "Import": self.importing,
                 "Export": self.exporting,
             },
         )

@@ -27,7 +27,7 @@ from .painter import Tool
 # Drawing a frame gives up the interpreter hundreds of times. At Python's usual 5 ms a turn, any
 # busy thread would stretch that frame to seconds.
 _THREAD_TURN_SECONDS = 0.0002
-_ABOUT_LABELS = ("ignore", "outline", Tool.PRECISE, Tool.POLYGON, Tool.FILL)
+_ABOUT_LABELS = ("snap", "ignore", "outline", Tool.PRECISE, Tool.POLYGON, Tool.FILL)
 
 
 class Editor(QObject):
@@ -119,6 +119,7 @@ class Editor(QObject):
             "undo": lambda: None if painter.cancel_polygon() else session.undo(),
             "redo": session.redo,
             "clear": session.reset_removal if session.view.removal else session.clear,
+            "snap": session.snap,
             "removal": lambda: self.set_view(removal=not session.view.removal),
             "smaller": partial(painter.resize, -1),
             "larger": partial(painter.resize, 1),

@@ -108,12 +108,14 @@ def flawed(annotation: Annotation, patch: Patch) -> Annotation:
     return replace(annotation, flaws=flaws)
 
 
-def split_anew(annotation: Annotation, labels: np.ndarray, classes: tuple[int, ...]) -> Annotation:
+def redrawn(
+    annotation: Annotation, labels: np.ndarray, classes: tuple[int, ...], origin: Origin
+) -> Annotation:
     """``labels`` become what marks correct: as pins, they would outlast every later stroke."""
     return replace(
         _without_marks(annotation),
         status=Status.EDITED,
-        origin=Origin.MATTE,
+        origin=origin,
         classes=classes,
         start=Packed.of(labels),
         confidence=None,

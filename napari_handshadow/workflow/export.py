@@ -254,6 +254,3 @@ def _dealt(
         members.append(Member(entry.digest, likeness, groups[id]))
     splits = dict(zip(by_age, deal(members, shares, seed), strict=True))
     return {key: splits[id] for id, key in keys.items()}
-
-
-_image_names = image_names

@@ -139,6 +139,14 @@ def corrected(
     return segmenter.segment(strokes_of(annotation, classes), pins)
 
 
+def snapped(annotation: Annotation, prepared: Prepared, labels: np.ndarray) -> np.ndarray:
+    """``labels`` with their outline on the photo's edges. Painted pixels keep their class."""
+    result = prepared.segmenter.starting_from(labels).snapped()
+    for marks in filter(None, (annotation.strokes, annotation.pins)):
+        np.copyto(result, labels, where=marks.unpack() > 0)
+    return result
+
+
 def strokes_of(annotation: Annotation, classes: tuple[int, ...]) -> np.ndarray:
     assert annotation.start
     if annotation.strokes is None:

@@ -76,6 +76,9 @@ class OpenImage:
         self.mask: Mask | None = None
         self.mask_is_current = False
         self.regions: np.ndarray | None = None
+        #: The annotation whose mask the user wants snapped, and the result once it is there.
+        self.to_snap: Annotation | None = None
+        self.snapped: np.ndarray | None = None
         self.removal = LiveRemoval(lanes.removing)
         #: Why the image cannot be shown or labelled.
         self.problem: str | None = None
@@ -90,6 +93,7 @@ class OpenImage:
         self._improved: Latest[Prepared] = Latest(lanes.preparing)
         self._corrector: Latest[Segmenter] = Latest(lanes.solving)
         self._mask: Latest[Mask] = Latest(lanes.solving)
+        self._snapped: Latest[np.ndarray] = Latest(lanes.solving)
         self._regions: Latest[np.ndarray] = Latest(lanes.solving)
 
     @property
@@ -161,7 +165,17 @@ class OpenImage:
         if view.removal and self.mask and self.mask_is_current and picture is not None:
             has_removal = self.removal.advance(photo, picture, self.mask, annotation, view)
         is_drawn = picture is not None and self.mask_is_current and has_regions and has_removal
-        return bool(prepared) and is_drawn
+        return self._advance_snap() and bool(prepared) and is_drawn
+
+    def _advance_snap(self) -> bool:
+        """Whether no snap is under way. An edit made meanwhile calls it off."""
+        self.snapped = None
+        if self.to_snap != self.annotation:
+            self.to_snap = None
+        elif self.prepared and self.mask and self.mask_is_current:
+            work = partial(labelling.snapped, self.annotation, self.prepared, self.mask.labels)
+            self.snapped = self._snapped.get(self.mask, work)
+        return self.to_snap is None
 
     def _recipe(self, learned: Learned | None) -> Recipe:
         return replace(Recipe.of(self._project, learned), bandwidth=self.annotation.bandwidth)

@@ -12,7 +12,7 @@ import numpy as np
 
 from ..labels import IGNORE_PIN, PENUMBRA
 from ..media import UnreadableImage, check_image
-from ..project import DEFAULT_WEIGHTS, Annotation, Item, ProjectError, Revision, Status
+from ..project import DEFAULT_WEIGHTS, Annotation, Item, Origin, ProjectError, Revision, Status
 from . import edits, labelling
 from .dataset import Dataset
 from .edits import Patch
@@ -87,6 +87,7 @@ class Session:
     def advance(self) -> None:
         """Collect finished work and start what is due: the open image first, then the next."""
         self._advance(self.image)
+        self._finish_snap()
         self._check_files()
         self.learner.advance(hold_back=self.image.busy, coming=self._coming)
         with suppress(ProjectError):  # looking ahead is optional: showing the image will report it
@@ -145,6 +146,19 @@ class Session:
         """Pin the connected area of the mask that ``point`` is in."""
         if self.image.mask and (patch := Patch.filling(self.image.mask.labels, point, value)):
             self.paint(patch, pin=True)
+
+    def snap(self) -> None:
+        """Move the mask's outline to the photo's edges, in the background."""
+        if self.image.is_editable:
+            self.image.to_snap = self.image.annotation
+            self.advance()
+
+    def _finish_snap(self) -> None:
+        image, classes = self.image, self.project.labelled
+        if image.to_snap and image.snapped is not None:
+            image.to_snap = None
+            if not self._edit(edits.redrawn(image.annotation, image.snapped, classes, Origin.SNAP)):
+                self._advance(image)
 
     def clear(self) -> None:
         """Remove the marks or, with none, start again from the import or a suggestion."""
@@ -239,7 +253,8 @@ class Session:
         labels = labels_from_matte(image.removal.matte, image.mask.labels)
         if np.array_equal(labels, image.mask.labels):
             return False
-        return self._edit(edits.split_anew(image.annotation, labels, self.project.labelled))
+        classes = self.project.labelled
+        return self._edit(edits.redrawn(image.annotation, labels, classes, Origin.MATTE))
 
     def _restart(self, annotation: Annotation) -> None:
         if prepared := self.image.prepared:
@@ -290,6 +305,8 @@ class Session:
         item = self.items[index]
         head = self.history.head(item.id)  # another writer may have changed it since we prepared it
         left = self._images.get(self.index)
+        if left:
+            left.to_snap = None
         keep = set() if item.id in self.problems else {index}  # a file may have been mended
         if left and left.photo and np.prod(left.photo.pixels.shape[:2]) <= _SMALL_PIXELS:
             keep.add(self.index)

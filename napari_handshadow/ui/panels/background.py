@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from qtpy.QtCore import Qt, Signal
-from qtpy.QtWidgets import QProgressBar
+from qtpy.QtWidgets import QPlainTextEdit, QProgressBar
 
 from ...formats import accepts_export
 from ...workflow.jobs import Lane
@@ -23,15 +23,22 @@ _FAILURES_LISTED = 5
 
 
 class BackgroundJob(Panel):
+    #: With the error that ended the work, or None.
+    ended = Signal(object)
     _progressed = Signal(int, int)
     _ended = Signal()
 
     def __init__(
-        self, editor: Editor, keys: Keys, title: str, plan: Callable[[Session], Work | None]
+        self,
+        editor: Editor,
+        keys: Keys,
+        title: str,
+        plan: Callable[[Session], Work | None],
+        cancelled: str = "Cancelled. Nothing was written.",
     ) -> None:
         """``plan`` is called on each click. It gives the work, or None to do nothing."""
         super().__init__(editor, keys)
-        self._plan = plan
+        self._plan, self._cancelled = plan, cancelled
         self.start = button(title, self._start)
         self._stop = threading.Event()
         self._cancel = button("Cancel", self._stop.set)
@@ -41,6 +48,10 @@ class BackgroundJob(Panel):
         self.result.hide()
         self.add_row(self.start, self._progress, self._cancel)
         self.add_row(self.result)
+        self._failures: list[str] = []
+        self._all_failures = button("List all that failed…", self._list_failures)
+        self._all_failures.hide()
+        self.add_row(self._all_failures)
 
         self._lane = Lane(self._ended.emit)
         self._job: Future[Any] | None = None
@@ -57,10 +68,10 @@ class BackgroundJob(Panel):
         assert session
         session.history.save()
         if session.history.failure:
-            self._tell("Some edits are not saved yet, so the result would lack them.")
+            self.tell("Some edits are not saved yet, so the result would lack them.")
         elif work := self._plan(session):
             self._stop.clear()
-            self._tell("")
+            self.tell("")
             self._show_running(True)
             self._job = self._lane.submit(partial(work, progress=self._report))
 
@@ -79,16 +90,30 @@ class BackgroundJob(Panel):
         try:
             summary = self._job.result()
         except CancelledError:
-            self._tell("Cancelled. Nothing was written.")
+            self.tell(self._cancelled)
         except Exception as error:  # the user is waiting for an answer, whatever went wrong
-            self._tell(str(error))
+            self.tell(str(error))
         else:
             failures = [f"{path}: {reason}" for path, reason in summary.failures.items()]
-            self._tell("\n".join([str(summary), *failures[:_FAILURES_LISTED]]))
+            self.tell("\n".join([str(summary), *failures[:_FAILURES_LISTED]]))
+            self._failures = failures
+            self._all_failures.setVisible(len(failures) > _FAILURES_LISTED)
+        self.ended.emit(self._job.exception())
 
-    def _tell(self, text: str) -> None:
+    def tell(self, text: str) -> None:
         self.result.setText(text)
         self.result.setVisible(bool(text))
+        self._all_failures.hide()
+
+    def _list_failures(self) -> None:
+        window = QPlainTextEdit(self)
+        window.setPlainText("\n".join(self._failures))
+        window.setReadOnly(True)
+        window.setWindowFlag(Qt.WindowType.Dialog)
+        window.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        window.setWindowTitle("What failed")
+        window.resize(720, 400)
+        window.show()
 
     def _show_running(self, running: bool) -> None:
         self.start.setVisible(not running)

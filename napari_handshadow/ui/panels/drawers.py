@@ -8,7 +8,7 @@ from ..editor import Editor
 from ..keys import Keys
 from .parts import Panel, button
 
-_PER_ROW = 3
+_PER_ROW = 4
 #: This drawer is open exactly while the photo is shown without its shadow.
 REMOVAL = "Remove"
 

@@ -2,49 +2,80 @@
 
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from magicgui.types import FileDialogMode
-from magicgui.widgets import CheckBox, ComboBox, Container, FileEdit
+from magicgui.widgets import FileEdit
 from qtpy.QtCore import Qt
+from qtpy.QtWidgets import QFileDialog, QLabel, QLineEdit
 
 from ...formats import WRITERS
-from ...workflow.export import export
+from ...formats.splits import parse_shares
+from ...workflow.export import Summary, export
 from ...workflow.session import Session
 from ..editor import Editor
 from ..keys import Keys
 from .background import BackgroundJob, Work, folder_for
-from .parts import Panel
+from .parts import Panel, button, checkbox, choices, text_field
+
+_GROUPS = (
+    "What stays in one split, besides copies and a clip's frames: the word folder, a CSV file of "
+    "images and groups, or a regular expression that finds the group in an image's path."
+)
 
 
 class Exporting(Panel):
     def __init__(self, editor: Editor, keys: Keys) -> None:
         super().__init__(editor, keys)
-        self.folder = FileEdit(
-            mode=FileDialogMode.EXISTING_DIRECTORY, label="To", tooltip="A new or empty folder."
-        )
-        self.folder.choose_btn.text = "…"
-        self.format = ComboBox(choices=list(WRITERS), label="Format")
-        self.unapproved = CheckBox(text="Also images that are not approved")
-        self._form = Container(widgets=[self.folder, self.format, self.unapproved])
-        self._form.margins = (0, 0, 0, 0)
-        for widget in (self.format, self.unapproved, self.folder.choose_btn):
-            widget.native.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        tip = "A new or empty folder, or an export to replace."
+        self.folder = FileEdit(mode=FileDialogMode.EXISTING_DIRECTORY, tooltip=tip)
+        self.folder.choose_btn.text = "Folder…"
+        self.folder.choose_btn.native.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.folder.line_edit.min_width = 80
+        self.format = choices({name: name for name in WRITERS})
+        self.unapproved = checkbox(
+            "Unapproved too", lambda on: None, "Also drafts and suggestions that nobody checked."
+        )
+        self.split = text_field("80,10,10", "The shares of train, validation and test.")
+        self.seed = text_field("0", "Another number gives another split.")
+        self.group_by = text_field("folder, table or pattern", _GROUPS)
         self.job = BackgroundJob(editor, keys, "Export now", self._work)
-        self.add_row(self._form.native)
+        self.add_row(QLabel("To"), self.folder.native)
+        self.add_row(QLabel("Format"), self.format, self.unapproved)
+        self.add_row(QLabel("Split"), self.split, QLabel("Seed"), self.seed)
+        self.add_row(QLabel("Group by"), self.group_by, button("Table…", self._pick_table))
         self.add_row(self.job)
-        self._session: Session | None = None
+        self._project: Path | None = None
 
     def show_session(self, session: Session) -> None:
-        if session is not self._session:
-            self._session = session
-            root = session.project.root
+        if session.project.path != self._project:
+            self._project, root = session.project.path, session.project.root
             self.folder.value = root.parent / f"{root.name}-export"
-            self.job.result.hide()
+            self.job.tell("")
 
-    def _work(self, session: Session) -> Work:
-        self.folder.line_edit.native.clearFocus()
-        folder = folder_for(session, Path(str(self.folder.value)), "export")
+    def _pick_table(self) -> None:
+        chosen, _ = QFileDialog.getOpenFileName(self, "Groups", "", "Tables (*.csv *.tsv *.txt)")
+        self.group_by.setText(chosen or self.group_by.text())
+
+    def _work(self, session: Session) -> Work | None:
+        for field in self.findChildren(QLineEdit):
+            field.clearFocus()
+        if not (seed := self.seed.text().strip() or "0").isdecimal():
+            self.job.tell("The seed is a whole number.")
+            return None
         return partial(
-            export, session.dataset, folder, self.format.value, unapproved=self.unapproved.value
+            _export,
+            session,
+            Path(str(self.folder.value)),
+            self.split.text().strip() or self.split.placeholderText(),
+            format=self.format.currentData(),
+            unapproved=self.unapproved.isChecked(),
+            seed=int(seed),
+            group_by=self.group_by.text().strip() or None,
+            learned=session.learner.learned,
         )
+
+
+def _export(session: Session, folder: Path, split: str, **options: Any) -> Summary:
+    folder = folder_for(session, folder, "export")
+    return export(session.dataset, folder, split=parse_shares(split), **options)

@@ -6,7 +6,7 @@ from qtpy.QtCore import Qt, QTimer
 from qtpy.QtWidgets import QFileDialog, QProgressBar
 
 from ...labels import SHADOW
-from ...project import PROJECT_SUFFIX, Conflict, Status
+from ...project import PROJECT_SUFFIX, Conflict, Origin, Status
 from ...workflow.removal import NO_SHADOW_CLASS
 from ...workflow.session import Session
 from ...workflow.warm_up import warm_up
@@ -70,6 +70,11 @@ class Guidance(Panel):
             return "Approved. Paint to change it."
         if image.annotation.approved:
             return f"Changed since you approved it. Press {approve} to make this the exported mask."
+        if image.annotation.origin == Origin.IMPORT and not image.annotation.has_marks:
+            snap = self.keys.hint("snap") or "Snap"
+            return (
+                f"Imported. If it is right, press {approve}. If not, paint, or snap it with {snap}."
+            )
         return (
             f"Is the mask right? Press {approve}. If not, pick a class and paint where it is wrong."
         )

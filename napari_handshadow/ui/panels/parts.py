@@ -1,14 +1,16 @@
 """What the panels are built from. None of it takes the keyboard from the canvas."""
 
 import html
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 from qtpy.QtCore import Qt
 from qtpy.QtGui import QColor, QIcon, QPixmap
 from qtpy.QtWidgets import (
     QCheckBox,
+    QComboBox,
     QHBoxLayout,
     QLabel,
+    QLineEdit,
     QPushButton,
     QSizePolicy,
     QSlider,
@@ -78,6 +80,28 @@ def checkbox(title: str, action: Callable[[bool], object], tip: str) -> QCheckBo
     made.setFocusPolicy(Qt.FocusPolicy.NoFocus)
     made.setToolTip(plain_tip(tip))
     made.clicked.connect(lambda: action(made.isChecked()))
+    return made
+
+
+def choices(offered: Mapping[str, object], tip: str = "") -> QComboBox:
+    """Each title's value is its data."""
+    made = QComboBox()
+    made.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    made.setToolTip(plain_tip(tip))
+    made.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+    made.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
+    for title, value in offered.items():
+        made.addItem(title, value)
+    return made
+
+
+def text_field(placeholder: str, tip: str = "") -> QLineEdit:
+    """It has the keyboard from a click until Enter."""
+    made = QLineEdit()
+    made.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+    made.setPlaceholderText(placeholder)
+    made.setToolTip(plain_tip(tip))
+    made.returnPressed.connect(made.clearFocus)
     return made
 
 
