@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import Any
 
 _HOMES = {
+    "Review": "workflow.review.api",
     "Segmenter": "segment",
     "Suggestion": "segment",
     "export_labels": "workflow.by_path",
@@ -11,7 +12,9 @@ _HOMES = {
     "learn": "suggesters.learned",
     "minimize": "cut",
     "remove_shadow": "matte",
+    "remove_shadows": "workflow.batch_by_path",
     "suggest": "segment",
+    "suggest_labels": "workflow.batch_by_path",
 }
 
 __all__ = list(_HOMES)

@@ -48,6 +48,7 @@ contributions:
         peek: {type: string, title: "Peek at the photo (hold)", default: "Q"}
         outline: {type: string, title: "Fill or outline", default: "O"}
         regions: {type: string, title: "Show the regions", default: "R"}
+        unsure: {type: string, title: "Show where the model is unsure", default: "U"}
         removal: {type: string, title: "Without the shadow", default: "W"}
         class_1: {type: string, title: "Class 1", default: "1"}
         class_2: {type: string, title: "Class 2", default: "2"}

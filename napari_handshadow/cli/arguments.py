@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ..labels import TASK_CLASSES
-from .transfer_arguments import add_export_options, add_import_options
+from .review_arguments import REVIEW_COMMANDS
+from .transfer_arguments import add_export_options, add_import_options, add_worker_options
 
 _SOURCE = "a folder (with its sub-folders), an image or a .handshadow project"
 _OUT = "a new or empty folder, or an export to replace"
@@ -24,6 +25,10 @@ def parse(argv: Sequence[str]) -> Namespace:
     }
     if argv and argv[0] in commands:
         return commands[argv[0]]().parse_args(argv[1:], Namespace(command=argv[0]))
+    if argv and argv[0] in REVIEW_COMMANDS:
+        description, add_options = REVIEW_COMMANDS[argv[0]]
+        add_options(parser := _command(argv[0], description))
+        return parser.parse_args(argv[1:], Namespace(command=argv[0]))
     return _edit().parse_args(argv, Namespace(command="edit"))
 
 
@@ -34,6 +39,11 @@ def _edit() -> ArgumentParser:
         epilog="other commands (each has its own --help):\n"
         "  handshadow suggest SOURCE            store a suggestion for every untouched image\n"
         "  handshadow import SOURCE LABELS      bring in masks or a dataset\n"
+        "  handshadow status SOURCE             say how far the labelling has come\n"
+        "  handshadow review SOURCE             list images by status, uncertainty or dispute\n"
+        "  handshadow approve SOURCE IMAGE...   approve many at once\n"
+        "  handshadow restore SOURCE IMAGE      list an image's versions, or go back to one\n"
+        "  handshadow merge SOURCE OTHER        take in a colleague's project\n"
         "  handshadow export SOURCE OUT         write the approved labels as a training set\n"
         "  handshadow remove-shadow SOURCE OUT  write mattes, and photos without their shadows\n"
         "  handshadow evaluate SOURCE           score a method or masks against approved labels\n"
@@ -79,6 +89,7 @@ def _suggest() -> ArgumentParser:
         default=[],
         help="another project, or its folder, whose approved images to learn from too",
     )
+    add_worker_options(parser)
     _add_deep_options(parser)
     return parser
 
@@ -92,6 +103,7 @@ def _remove_shadow() -> ArgumentParser:
     parser.add_argument(
         "--approved-only", action="store_true", help="leave out drafts and unchecked suggestions"
     )
+    add_worker_options(parser)
     _add_deep_options(parser)
     return parser
 

@@ -10,7 +10,7 @@ from ..project import ProjectError
 from ..workflow.dataset import NewProject
 from ..workflow.practice import label_samples, practice_folder
 from ..workflow.warm_up import warm_up
-from . import scoring, suggesting, transfer
+from . import reviewing, scoring, suggesting, transfer
 from .console import opened, progress_bar, tell
 
 
@@ -21,6 +21,11 @@ def run(arguments: Namespace) -> int:
         "import": transfer.run_import,
         "export": transfer.run_export,
         "remove-shadow": suggesting.remove_shadow,
+        "status": reviewing.status,
+        "review": reviewing.review,
+        "approve": reviewing.approve,
+        "restore": reviewing.restore,
+        "merge": reviewing.merge,
         "evaluate": scoring.evaluate,
         "tune": scoring.tune,
     }

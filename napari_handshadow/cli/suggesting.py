@@ -4,6 +4,7 @@ from argparse import Namespace
 from pathlib import Path
 
 from ..project import Project, ProjectError, Status
+from ..workflow.batch_by_path import chosen_deep
 from ..workflow.dataset import NewProject, open_dataset
 from ..workflow.deep_choice import checked_source, choose_deep, deep_choice, load_deep
 from ..workflow.labelling import task_of
@@ -11,6 +12,7 @@ from ..workflow.learner import verdict
 from ..workflow.lessons import Learned, Tutor, project_at, start_from
 from ..workflow.removal import remove_all
 from ..workflow.suggesting import suggest_all
+from ..workflow.workers import Workers
 from .console import conclude, opened, progress_bar, tell
 
 
@@ -31,7 +33,7 @@ def suggest(arguments: Namespace) -> int:
             tell("The editor will not show these while 'Start from a suggestion' is off.")
         learned = _learn(project, deep)
         with progress_bar("Suggesting") as progress:
-            summary = suggest_all(dataset, learned, progress)
+            summary = suggest_all(dataset, learned, progress, _workers(arguments))
     return conclude(summary, summary.failures)
 
 
@@ -43,16 +45,19 @@ def remove_shadow(arguments: Namespace) -> int:
             learned = _learn(project, deep_for(project, arguments))
         with progress_bar("Removing shadows") as progress:
             summary = remove_all(
-                dataset, arguments.out, learned, approved_only=only, progress=progress
+                dataset,
+                arguments.out,
+                learned,
+                approved_only=only,
+                progress=progress,
+                workers=_workers(arguments),
             )
     return conclude(summary, summary.failures)
 
 
 def learned_for_drafts(project: Project) -> Learned | None:
     """For a command without deep options of its own."""
-    if deep := deep_choice(project.path):
-        load_deep(deep)
-    return _learn(project, deep)
+    return _learn(project, chosen_deep(project))
 
 
 def checked_method(project: Project, method: str | None) -> str:
@@ -76,6 +81,10 @@ def deep_for(project: Project, arguments: Namespace) -> str | None:
     if source:
         load_deep(source)
     return source
+
+
+def _workers(arguments: Namespace) -> Workers:
+    return Workers(arguments.jobs, arguments.scheduler)
 
 
 def _check_method(task: str, method: str) -> None:

@@ -61,6 +61,7 @@ def run_export(arguments: Namespace) -> int:
                 shadow_free=arguments.shadow_free,
                 learned=learned,
                 jobs=arguments.jobs,
+                scheduler=arguments.scheduler,
                 progress=progress,
             )
     return conclude(summary, summary.failures)

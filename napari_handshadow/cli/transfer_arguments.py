@@ -1,6 +1,6 @@
 """What ``import`` and ``export`` accept."""
 
-from argparse import ArgumentParser, ArgumentTypeError
+from argparse import ArgumentParser, ArgumentTypeError, _ActionsContainer
 from pathlib import Path
 
 _DATASETS = (
@@ -66,7 +66,7 @@ def add_export_options(parser: ArgumentParser) -> None:
         action="store_false",
         help="istd: leave out the computed shadow-free images, which take most of the time",
     )
-    _add_jobs(parser)
+    add_worker_options(parser)
     add = parser.add_argument_group("splits").add_argument
     add("--split", default="80,10,10", metavar="TRAIN,VAL,TEST", help="default: 80,10,10")
     add("--seed", type=int, default=0, metavar="N", help="another number gives another split")
@@ -78,7 +78,17 @@ def add_export_options(parser: ArgumentParser) -> None:
     )
 
 
-def _add_jobs(parser: ArgumentParser) -> None:
+def add_worker_options(parser: ArgumentParser) -> None:
+    where = parser.add_mutually_exclusive_group()
+    _add_jobs(where)
+    where.add_argument(
+        "--scheduler",
+        metavar="ADDRESS",
+        help="a dask scheduler whose workers see the photos at the same path; needs the dask extra",
+    )
+
+
+def _add_jobs(parser: _ActionsContainer) -> None:
     parser.add_argument("--jobs", type=_count, metavar="N", help="cores to use; default: all")
 
 

@@ -13,6 +13,7 @@ from .writing import Example
 CONTACT_SHEET = "contact-sheet.jpg"
 MOST_TILES = 48
 _COLUMNS, _WIDTH, _HEIGHT, _CAPTION, _GAP = 8, 192, 144, 18, 4
+TILE_SIZE = _WIDTH, _HEIGHT
 _PAPER, _INK = (32, 32, 32), (230, 230, 230)
 
 
@@ -24,7 +25,7 @@ def overlaid(
     image: np.ndarray,
     labels: np.ndarray,
     classes: Sequence[LabelClass],
-    frame: tuple[int, int] = (_WIDTH, _HEIGHT),
+    frame: tuple[int, int] = TILE_SIZE,
 ) -> np.ndarray:
     """The 8-bit photo with its labels on it, centred in a frame of that width and height."""
     (height, width), (across, down) = labels.shape, frame

@@ -134,6 +134,8 @@ class Annotation:
     #: For removing the shadow: the four weights, and the spots marked as still wrong.
     weights: tuple[float, ...] = DEFAULT_WEIGHTS
     flaws: Packed | None = None
+    #: The disputes and conflicts that the user has ruled on, each by what it is about.
+    settled: tuple[str, ...] = ()
 
     @property
     def has_marks(self) -> bool:

@@ -23,6 +23,7 @@ _DETAILS = (
     "approved_classes",
     "approved_method",
     "weights",
+    "settled",
 )
 _NEWEST = "FROM revisions WHERE item = ? AND kind = ? ORDER BY id DESC LIMIT 1"
 DRAFTS_KEPT = 200

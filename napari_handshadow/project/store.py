@@ -100,6 +100,10 @@ class Project:
             _write_classes(self._database, [changed])
         self.classes = list(classes.values())
 
+    def read_classes(self) -> None:
+        """Take in those that another writer has added."""
+        self.classes = self._read_classes()
+
     def add_sources(self, sizes: Mapping[str, int]) -> None:
         """Give each photo that the project does not know yet an item."""
         known = {row["path"] for row in self._database.read("SELECT path FROM sources")}
@@ -122,7 +126,8 @@ class Project:
 
     def sizes(self) -> dict[str, int]:
         """Each source's size in bytes when it was first listed, by its path."""
-        return {path: size for path, size in self._database.read("SELECT path, size FROM sources")}
+        rows = self._database.read("SELECT path, size FROM sources")
+        return {row["path"]: row["size"] for row in rows}
 
     def transaction(self) -> AbstractContextManager[object]:
         """The changes made within it are saved together or not at all."""

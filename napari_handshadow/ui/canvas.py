@@ -67,6 +67,7 @@ class Canvas(QObject):
             self._update_outline,
             self._update_marks,
             self._update_regions,
+            self._update_stripes,
         ):
             sent += step(image)
             if sent >= _BYTES_PER_FRAME:
@@ -143,6 +144,9 @@ class Canvas(QObject):
 
     def _update_regions(self, image: OpenImage) -> int:
         return self._swap(Role.REGIONS, image.regions)
+
+    def _update_stripes(self, image: OpenImage) -> int:
+        return self._swap(Role.UNSURE, image.stripes)
 
     def _swap(self, role: Role, array: np.ndarray | None) -> int:
         return 0 if self.layers.holds(role, array) else self.layers.show(role, array)

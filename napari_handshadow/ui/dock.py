@@ -6,6 +6,7 @@ import napari
 from qtpy.QtCore import QEvent, QSize, Qt
 from qtpy.QtWidgets import (
     QApplication,
+    QDialog,
     QFrame,
     QMainWindow,
     QOpenGLWidget,
@@ -28,6 +29,7 @@ from .panels.options import Options
 from .panels.painting import Painting
 from .panels.parts import Panel, paragraph
 from .panels.removing import Removing
+from .panels.reviewing import Reviewing
 from .panels.steps import Steps
 from .panels.suggesting import LearningLine, Suggesting
 from .panels.viewing import Light, Viewing
@@ -56,6 +58,7 @@ class EditorDock(QScrollArea):
                 "Options": Options(editor, keys),
                 "Suggest": Suggesting(editor, keys),
                 REMOVAL: Removing(editor, keys),
+                "Review": Reviewing(editor, keys),
                 "Import": self.importing,
                 "Export": self.exporting,
             },
@@ -107,6 +110,8 @@ class EditorDock(QScrollArea):
             self.keys.detach()
             for job in self.findChildren(BackgroundJob):
                 job.shut_down()
+            for window in self.findChildren(QDialog):
+                window.reject()
             self.editor.close()
             self._window = None
             if self._window_events:

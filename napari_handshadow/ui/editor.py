@@ -27,7 +27,7 @@ from .painter import Tool
 # Drawing a frame gives up the interpreter hundreds of times. At Python's usual 5 ms a turn, any
 # busy thread would stretch that frame to seconds.
 _THREAD_TURN_SECONDS = 0.0002
-_ABOUT_LABELS = ("snap", "ignore", "outline", Tool.PRECISE, Tool.POLYGON, Tool.FILL)
+_ABOUT_LABELS = ("snap", "ignore", "outline", "unsure", Tool.PRECISE, Tool.POLYGON, Tool.FILL)
 
 
 class Editor(QObject):
@@ -125,6 +125,7 @@ class Editor(QObject):
             "larger": partial(painter.resize, 1),
             "outline": lambda: self.set_view(outline=not session.view.outline),
             "regions": lambda: self.set_view(regions=not session.view.regions),
+            "unsure": lambda: self.set_view(unsure=not session.view.unsure),
             "ignore": partial(painter.choose_class, IGNORE_PIN),
             **{tool.value: partial(painter.choose_tool, tool) for tool in Tool},
             **{

@@ -28,6 +28,7 @@ class Role(Enum):
     MASK = "Mask"
     OUTLINE = "Outline"
     REGIONS = "Regions"
+    UNSURE = "Unsure"
     MARKS = "Strokes"
 
 
@@ -38,11 +39,17 @@ _EMPTY: dict[Role, np.ndarray] = {
     Role.MASK: np.full((1, 1), LIT, np.uint8),
     Role.OUTLINE: np.full((1, 1), LIT, np.uint8),
     Role.REGIONS: np.zeros((1, 1), np.uint8),
+    Role.UNSURE: np.zeros((1, 1), np.uint8),
     Role.MARKS: np.zeros((1, 1), np.uint8),
 }
-_OPACITY = dict.fromkeys(Role, 1.0) | {Role.MASK: 0.35, Role.REGIONS: 0.5, Role.MARKS: 0.9}
+_OPACITY = dict.fromkeys(Role, 1.0) | {
+    Role.MASK: 0.35,
+    Role.REGIONS: 0.5,
+    Role.UNSURE: 0.7,
+    Role.MARKS: 0.9,
+}
 _PICTURES = (Role.PHOTO, Role.AFTER, Role.MATTE)
-_HIDDEN_WHEN_EMPTY = (Role.AFTER, Role.MATTE, Role.REGIONS)
+_HIDDEN_WHEN_EMPTY = (Role.AFTER, Role.MATTE, Role.REGIONS, Role.UNSURE)
 
 
 class Layers(QObject):
@@ -192,6 +199,8 @@ class Layers(QObject):
             return CyclicLabelColormap(colors=colours)
         if role == Role.REGIONS:
             return CyclicLabelColormap(colors=[(0, 0, 0, 0), (1, 1, 1, 1)])
+        if role == Role.UNSURE:
+            return CyclicLabelColormap(colors=[(0, 0, 0, 0), (1, 0.2, 1, 1)])
         colours[LIT] = colours[IGNORE_PIN]  # lit is clear; the cycle wraps 0 to its place
         return CyclicLabelColormap(colors=colours, background_value=LIT)
 

@@ -1,7 +1,8 @@
 """Running one function over many images, past those that fail."""
 
+import hashlib
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -30,6 +31,15 @@ class Job:
     @property
     def annotation(self) -> Annotation:
         return self.head.annotation if self.head else Annotation()
+
+    def key(self, *more: object) -> str:
+        """A file name that changes with the photo, its labels and ``more``, for resuming."""
+        stamp = None
+        with suppress(OSError):  # reading the photo will name the fault
+            stat = self.path.stat()
+            stamp = stat.st_size, stat.st_mtime_ns
+        facts = str(self.path), stamp, self.head and self.head.uuid, more
+        return hashlib.sha256(ascii(facts).encode()).hexdigest()[:24]
 
 
 AnyJob = TypeVar("AnyJob", bound=Job)

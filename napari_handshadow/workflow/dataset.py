@@ -43,6 +43,12 @@ class Dataset:
     def path_of(self, item: Item) -> Path:
         return self.project.root / item.path
 
+    def read_statuses(self) -> None:
+        """Bring the items up to date with what other writers have done."""
+        statuses = {item.id: item.status for item in self.project.items()}
+        for item in self.items:
+            item.status = statuses[item.id]
+
 
 def open_dataset(
     source: Path, project_file: Path | None = None, classes: Collection[int] | None = None

@@ -1,12 +1,13 @@
 """What each of the user's actions does to an image's annotation."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
 
 from ..labels import IGNORE_PIN
-from ..project import Annotation, Origin, Packed, Status
+from ..project import Annotation, Finding, Origin, Packed, Status
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,6 +78,11 @@ def approved(
 def skipped(annotation: Annotation) -> Annotation:
     """A skipped image is not exported, so skipping withdraws an approval."""
     return replace(annotation, status=Status.SKIPPED, approved=None, approved_classes=())
+
+
+def settled(annotation: Annotation, flags: Iterable[Finding]) -> Annotation:
+    """With the user's ruling on these disputes and conflicts."""
+    return replace(annotation, settled=(*annotation.settled, *(flag.about for flag in flags)))
 
 
 def cleared(annotation: Annotation) -> Annotation:

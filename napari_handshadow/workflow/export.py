@@ -1,11 +1,9 @@
 """Writing a dataset's labels out as a training set."""
 
-import hashlib
 import math
 import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
-from contextlib import closing, suppress
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path, PurePosixPath
@@ -16,13 +14,14 @@ from ..formats.groups import groups_of
 from ..formats.splits import Member, checked_shares, clip_of, deal
 from ..formats.training_set import TrainingSet
 from ..project import Project, Status
-from .batch import Batch, Progress, attempt, images, no_progress
+from .batch import Batch, Progress, images, no_progress
 from .dataset import Dataset
 from .export_choice import Chosen, choose
 from .export_work import ExportJob, Order, render
 from .labelling import Recipe
 from .lessons import Learned
-from .parallel import in_order
+from .suggesting import heavy
+from .workers import Workers
 
 DEFAULT_SPLIT = (80, 10, 10)
 
@@ -80,6 +79,7 @@ def export(
     shadow_free: bool = True,
     learned: Learned | None = None,
     jobs: int | None = None,
+    scheduler: str | None = None,
     progress: Progress = no_progress,
 ) -> Summary:
     """Export the approved images and, with ``unapproved``, all others that were not skipped.
@@ -99,12 +99,14 @@ def export(
         The names of the classes to export, in place of all.
     shadow_free
         Whether ``istd`` gets computed shadow-free images.
+    jobs, scheduler
+        How many cores to use, or the address of a dask scheduler to use instead.
     """
     if format not in WRITERS:
         raise ExportError(f"The formats are {', '.join(WRITERS)}, not {format}.")
     summary, shares = Summary(folder.expanduser().resolve()), checked_shares(split)
     with Project(dataset.project.path) as project:
-        batch = Batch(project, progress, summary.failures)
+        batch = Batch(project, progress, summary.failures, Workers(jobs, scheduler))
         chosen = choose(project, dataset.items, WRITERS[format], unapproved, classes)
         summary.left_out, summary.notes = chosen.left_out, chosen.notes
         _require(chosen.items, summary)
@@ -120,7 +122,7 @@ def export(
             with Destination(summary.folder) as destination:
                 training_set = TrainingSet(destination, order.writer)
                 work = _jobs(dataset, batch, chosen)
-                keys = _render_all(work, order, training_set, summary, jobs)
+                keys = _render_all(work, order, training_set, summary, batch, _heavy(chosen, order))
                 _require(keys, summary)
                 splits = _dealt(keys, chosen, groups, training_set, shares, seed)
                 about = {
@@ -199,43 +201,40 @@ def _render_all(
     order: Order,
     training_set: TrainingSet,
     summary: Summary,
-    workers: int | None,
+    batch: Batch,
+    heavy: int,
 ) -> dict[int, str]:
     """The key of each item that is ready."""
+    keys, ready = {}, set()
 
-    def put_down(job: ExportJob) -> tuple[str, bool, str | None]:
-        """The key, whether it was there already, and why it failed."""
-        key = _key(job, order)
-        if training_set.has(key):
-            return key, True, None
-        outcome = attempt(partial(render, order=order), job)
-        if isinstance(outcome, str):
-            return key, False, outcome
-        training_set.put(key, outcome.result)
-        return key, False, None
+    def count_in(job: ExportJob) -> None:
+        ready.add(job.item.id)
+        is_approved = job.annotation.approved is not None
+        summary.unapproved += not is_approved
+        summary.edited_since += is_approved and job.annotation.status != Status.APPROVED
 
-    keys = {}
-    with closing(in_order(put_down, jobs, workers)) as results:
-        for job, (key, was_there, failure) in results:
-            if failure is not None:
-                summary.failures[job.item.path] = failure
-                continue
-            keys[job.item.id] = key
-            is_approved = job.annotation.approved is not None
-            summary.resumed += was_there
-            summary.unapproved += not is_approved
-            summary.edited_since += is_approved and job.annotation.status != Status.APPROVED
-    return keys
+    def is_due(job: ExportJob) -> bool:
+        key = keys[job.item.id] = _key(job, order)
+        if was_there := training_set.has(key):
+            summary.resumed += 1
+            count_in(job)
+        return not was_there
+
+    for job, image in batch.run(partial(render, order=order), filter(is_due, jobs), heavy):
+        training_set.put(keys[job.item.id], image)
+        count_in(job)
+    return {id: key for id, key in keys.items() if id in ready}
+
+
+def _heavy(chosen: Chosen, order: Order) -> int:
+    """How many need more than decoding and encoding, for which threads do."""
+    return heavy(
+        order.recipe, sum(order.shadow_free or i.status == Status.NEW for i in chosen.items)
+    )
 
 
 def _key(job: ExportJob, order: Order) -> str:
-    stamp = None
-    with suppress(OSError):  # reading the photo will name the fault
-        stat = job.path.stat()
-        stamp = stat.st_size, stat.st_mtime_ns
-    state = job.head and job.head.uuid
-    facts = str(job.path), stamp, state, job.name, job.is_pictured, order.key(job)
-    return hashlib.sha256(ascii(facts).encode()).hexdigest()[:24]
+    return job.key(job.name, job.is_pictured, order.key(job))
 
 
 def _dealt(

@@ -9,13 +9,14 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ..media import Photo, UnreadableImage, read_photo
-from ..project import Annotation, Item, Project, Revision
+from ..project import Annotation, Finding, Item, Project, Revision
 from . import labelling
 from .display import Look, for_screen, outlines, visible_lines
 from .jobs import Lane, Latest, cancel_all
 from .labelling import Prepared, Recipe
 from .lessons import Learned
 from .live_removal import LiveRemoval
+from .review.marking import stripes
 from .warm_up import warm_up
 
 if TYPE_CHECKING:
@@ -44,6 +45,8 @@ class View:
     #: The mask as its outlines alone, without the fill.
     outline: bool = False
     regions: bool = False
+    #: Stripes where the model is unsure. A flagged image has them anyway.
+    unsure: bool = False
     #: The photo without its shadow in place of the mask, or its matte in place of both.
     removal: bool = False
     matte: bool = False
@@ -76,6 +79,9 @@ class OpenImage:
         self.mask: Mask | None = None
         self.mask_is_current = False
         self.regions: np.ndarray | None = None
+        #: Its open conflicts and dispute, and where it needs a second look.
+        self.flags: list[Finding] = []
+        self.stripes: np.ndarray | None = None
         #: The annotation whose mask the user wants snapped, and the result once it is there.
         self.to_snap: Annotation | None = None
         self.snapped: np.ndarray | None = None
@@ -95,6 +101,7 @@ class OpenImage:
         self._mask: Latest[Mask] = Latest(lanes.solving)
         self._snapped: Latest[np.ndarray] = Latest(lanes.solving)
         self._regions: Latest[np.ndarray] = Latest(lanes.solving)
+        self._stripes: Latest[np.ndarray] = Latest(lanes.solving)
 
     @property
     def is_editable(self) -> bool:
@@ -161,6 +168,7 @@ class OpenImage:
                 prepared, lambda: visible_lines(prepared.segmenter.region_outlines())
             )
         has_regions = self.regions is not None or not view.regions
+        has_regions &= self._advance_stripes(view)
         has_removal = not view.removal
         if view.removal and self.mask and self.mask_is_current and picture is not None:
             has_removal = self.removal.advance(photo, picture, self.mask, annotation, view)
@@ -176,6 +184,17 @@ class OpenImage:
             work = partial(labelling.snapped, self.annotation, self.prepared, self.mask.labels)
             self.snapped = self._snapped.get(self.mask, work)
         return self.to_snap is None
+
+    def _advance_stripes(self, view: View) -> bool:
+        """Whether those that are wanted are there."""
+        self.stripes = None
+        if view.removal or not (view.unsure or any(flag.area for flag in self.flags)):
+            return True
+        if self.prepared and self.annotation.start:
+            key = self.prepared, self.annotation.start, self.flags
+            work = partial(stripes, self.annotation, self.prepared, self.flags)
+            self.stripes = self._stripes.get(key, work)
+        return self.stripes is not None
 
     def _recipe(self, learned: Learned | None) -> Recipe:
         return replace(Recipe.of(self._project, learned), bandwidth=self.annotation.bandwidth)

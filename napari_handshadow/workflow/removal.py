@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from ..formats import Destination, ExportError
 from ..formats.computed import NOTE, computed_files
+from ..formats.shelf import Shelf
 from ..labels import SHADOW
 from ..project import Annotation, Project, ProjectError, Settings, Status
 from . import labelling
@@ -15,7 +16,8 @@ from .dataset import Dataset
 from .export import image_names
 from .labelling import Recipe
 from .lessons import Learned
-from .suggesting import suggestion_for
+from .suggesting import heavy, suggestion_for
+from .workers import ALL_CORES, Workers
 
 if TYPE_CHECKING:
     from ..matte import Removal, ShadowRemover
@@ -29,12 +31,14 @@ class Removed:
     written: int = 0
     #: Among the written.
     unapproved: int = 0
+    resumed: int = 0
     left_out: int = 0
     failures: dict[str, str] = field(default_factory=dict)
 
     def __str__(self) -> str:
         remarks = {
             "used labels that nobody has approved": self.unapproved,
+            "came from an interrupted run": self.resumed,
             "left out": self.left_out,
             "failed": len(self.failures),
         }
@@ -56,10 +60,11 @@ def remove_all(
     *,
     approved_only: bool = False,
     progress: Progress = no_progress,
+    workers: Workers = ALL_CORES,
 ) -> Removed:
     """For every image that was not skipped, by its approved labels or else those it has now.
 
-    It may run on any thread. To cancel it, raise from ``progress``: ``folder`` stays as it was.
+    It may run on any thread. It is cancelled, and goes on after an interruption, as `export` does.
     """
     summary = Removed(folder.expanduser().resolve())
     names = dict(zip((item.id for item in dataset.items), image_names(dataset), strict=True))
@@ -73,16 +78,30 @@ def remove_all(
     with Project(dataset.project.path) as project:
         if SHADOW not in project.labelled:
             raise ProjectError(NO_SHADOW_CLASS)
-        batch, entries = Batch(project, progress, summary.failures), []
-        work = partial(files_for, settings=project.settings, recipe=Recipe.of(project, learned))
+        batch = Batch(project, progress, summary.failures, workers)
+        settings, recipe = project.settings, Recipe.of(project, learned)
         try:
             with Destination(summary.folder) as destination:
-                for job, files in batch.run(work, filter(is_wanted, batch.jobs(dataset.items))):
-                    for pattern, data in files.items():
-                        destination.write(pattern.replace("*", names[job.item.id]), data)
-                    entries.append(_entry(job, names[job.item.id]))
-                    summary.written += 1
-                    summary.unapproved += job.annotation.approved is None
+                shelf, planned = Shelf(destination), {}
+
+                def is_due(job: Job) -> bool:
+                    drafts = None if job.annotation.approved else (recipe.key, settings.suggestions)
+                    key = job.key(drafts)
+                    planned[job.item.id] = key, _entry(job, names[job.item.id])
+                    summary.resumed += (was_there := shelf.has(key))
+                    return not was_there
+
+                work = partial(files_for, settings=settings, recipe=recipe)
+                jobs = filter(is_due, filter(is_wanted, batch.jobs(dataset.items)))
+                for job, files in batch.run(work, jobs, heavy(recipe, len(dataset.items))):
+                    shelf.put(planned[job.item.id][0], files)
+                entries = [
+                    entry | {"files": shelf.move_in(key, names[id])}
+                    for id, (key, entry) in planned.items()
+                    if entry["source"] not in summary.failures
+                ]
+                summary.written = len(entries)
+                summary.unapproved = sum(not entry["labels_approved"] for entry in entries)
                 if not entries:
                     reasons = [f"{path}: {why}" for path, why in summary.failures.items()]
                     why = reasons[:5] or ["Every image is skipped or not approved."]

@@ -44,7 +44,12 @@ class Session:
     def __init__(self, dataset: Dataset, wake: Callable[[], None] = lambda: None) -> None:
         self.dataset = dataset
         self.project = dataset.project
-        self.items = dataset.items
+        #: The images to go through: the dataset's, or those that the filter named ``shown`` left.
+        self.items, self.shown = dataset.items, "all"
+        #: How often `reload` has been called.
+        self.reloads = 0
+        #: What Undo does if it comes next, after an action on many images.
+        self.undo_instead: Callable[[], object] | None = None
         self.history = History(self.project)
         self.view = View()
         #: Why items cannot be used, by their id.
@@ -70,15 +75,16 @@ class Session:
         return self._images[self.index]
 
     def count(self, status: Status) -> int:
-        return sum(item.status == status for item in self.items)
+        return sum(item.status == status for item in self.dataset.items)
 
     @property
     def is_finished(self) -> bool:
-        return not any(map(self._is_unfinished, self.items))
+        return not any(map(self._is_unfinished, self.dataset.items))
 
     @property
     def can_undo(self) -> bool:
-        return bool(self._departures or (self.image.head and self.image.head.undo))
+        head = self.image.head
+        return bool(self.undo_instead or self._departures or (head and head.undo))
 
     @property
     def can_redo(self) -> bool:
@@ -123,6 +129,36 @@ class Session:
             self._going_back = index == self.index - 1
             self._departures.clear()
             self._show(index)
+
+    def arrange(self, items: list[Item], shown: str, *, stay: bool = False) -> None:
+        """Go through these from the first or, with ``stay``, from the open image if it is there."""
+        image = self.image
+        place = items.index(image.item) if image.item in items else None
+        for other in self._images.values():
+            if other is not image or place is None:
+                other.close()
+        self._images = {} if place is None else {place: image}
+        self.items, self.shown, self._going_back = items, shown, False
+        self.index = (place or 0) if stay else 0
+        self._departures.clear()
+        self._checked.clear()
+        self._checks.cancel()
+        self._show(self.index)
+
+    def reload(self) -> None:
+        """Take in what was written to the project apart from this session."""
+        approved = {item.id for item in self.dataset.items if item.status == Status.APPROVED}
+        self.dataset.read_statuses()
+        kept = {approval.item for approval in self.project.revisions.approvals()}
+        for id in approved - kept:
+            self.learner.note_approval(id, withdrawn=True)
+        self.learner.note_approval(self.image.item.id, withdrawn=False)
+        self.project.read_classes()
+        self.reloads += 1
+        self._departures.clear()
+        for image in self._images.values():
+            self._set_head(image, self.history.head(image.item.id))
+        self.advance()
 
     def approve(self, seen: Mask | None) -> bool:
         """Approve ``seen`` and move on, if it is the open image's up-to-date mask."""
@@ -174,6 +210,11 @@ class Session:
                 self._restart(annotation)
 
     def undo(self) -> None:
+        if undo := self.undo_instead:
+            self.undo_instead = None
+            undo()
+            self.reload()
+            return
         if self._departures and self._edits_here <= 0:
             departure = self._departures.pop()
             self._show(departure.index)
@@ -285,11 +326,21 @@ class Session:
         self.image.item.status = revision.annotation.status
         self._advance(self.image)  # first, so that the solver runs while the disk is busy
         self.history.save()
+        self.undo_instead = None
+        if self.image.flags or (before and before.settled != after.settled):
+            self._set_head(self.image, revision)
         return True
+
+    def _set_head(self, image: OpenImage, head: Revision | None) -> None:
+        image.head = head
+        if head:
+            image.item.status = head.annotation.status
+            with suppress(ProjectError):  # flags only advise, and the next edit reports the cause
+                image.flags = self.project.findings.flags(head.item)
 
     def _finish(self, annotation: Annotation) -> None:
         following = self._after_finishing()
-        changed = self._edit(annotation)
+        changed = self._edit(edits.settled(annotation, self.image.flags))
         if following is not None:
             self._departures.append(_Departure(self.index, self._edits_here, changed))
             self._going_back = False
@@ -313,9 +364,8 @@ class Session:
         for other in set(self._images) - keep:
             self._images.pop(other).close()
         self.index, self._edits_here = index, 0
-        self._open(index).head = head
-        if head:
-            item.status = head.annotation.status
+        self.undo_instead = None
+        self._set_head(self._open(index), head)
         self.advance()
         if not self.history.failure and self.project.settings.last_item != item.id:
             self._configure(last_item=item.id)

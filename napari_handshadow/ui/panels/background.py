@@ -19,6 +19,8 @@ from .parts import Panel, button, paragraph
 
 #: Takes ``progress=``, and gives a summary that has ``failures`` and can be printed.
 Work = Callable[..., Any]
+#: After cancelling work that saves as it goes.
+KEPT = "Cancelled. What was done is kept, and the next run goes on from there."
 _FAILURES_LISTED = 5
 
 

@@ -61,6 +61,7 @@ class ImageList(Panel):
 
         self._model = _Images()
         self._states: object = None
+        self._items: object = None
         self._problem_rows: set[int] = set()
         self.table = table = QTableView()
         table.setModel(self._model)
@@ -87,9 +88,9 @@ class ImageList(Panel):
 
     def show_session(self, session: Session) -> None:
         model, table = self._model, self.table
-        if session is not model.session:
+        if session.items is not self._items:
             model.beginResetModel()
-            model.session, self._states = session, None
+            model.session, self._items, self._states = session, session.items, None
             model.shared_folder = session.dataset.shared_folder
             self._problem_rows = set()
             table.clearSpans()
@@ -98,15 +99,18 @@ class ImageList(Panel):
         if table.currentIndex().row() != session.index:
             table.scrollTo(model.index(min(session.index + 1, len(session.items) - 1), 0))
             table.selectRow(session.index)
-        states = (session.index, session.image.item.status, dict(session.problems))
+        states = (session.index, session.image.item.status, dict(session.problems), session.reloads)
         if states == self._states:
             return
         self._states = states
         approved, skipped = session.count(Status.APPROVED), session.count(Status.SKIPPED)
-        self.progress.setMaximum(len(session.items))
+        total = len(session.dataset.items)
+        self.progress.setMaximum(total)
         self.progress.setValue(approved + skipped)
-        text = f"{approved} of {len(session.items)} approved"
-        self.progress.setFormat(f"{text}, {skipped} skipped" if skipped else text)
+        remark = f", {skipped} skipped" * bool(skipped)
+        if session.shown != "all":
+            remark = f"; listing {len(session.items)}"
+        self.progress.setFormat(f"{approved} of {total} approved{remark}")
         self._make_room_for_reasons(session)
         model.dataChanged.emit(model.index(0, 0), model.index(len(session.items) - 1, 1))
 

@@ -6,7 +6,7 @@ from qtpy.QtCore import Qt, QTimer
 from qtpy.QtWidgets import QFileDialog, QProgressBar
 
 from ...labels import SHADOW
-from ...project import PROJECT_SUFFIX, Conflict, Origin, Status
+from ...project import PROJECT_SUFFIX, Concern, Conflict, Origin, Status
 from ...workflow.removal import NO_SHADOW_CLASS
 from ...workflow.session import Session
 from ...workflow.warm_up import warm_up
@@ -66,6 +66,12 @@ class Guidance(Panel):
         assert self.editor.canvas
         if hint := _TOOL_HINTS.get(self.editor.canvas.painter.tool):
             return hint
+        if image.flags and image.flags[0].concern == Concern.CONFLICT:
+            return f"⚠ A colleague's labels differ. {approve} keeps yours; Review > Versions has theirs."
+        if image.flags:
+            return (
+                f"⚠ The model disputes the striped part. Paint it, or press {approve} to keep it."
+            )
         if image.annotation.status == Status.APPROVED:
             return "Approved. Paint to change it."
         if image.annotation.approved:

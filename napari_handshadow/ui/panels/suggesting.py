@@ -1,5 +1,6 @@
 """Which method suggests, what it learns from, and whether that helps."""
 
+from functools import partial
 from pathlib import Path
 
 from qtpy.QtCore import Qt
@@ -9,8 +10,10 @@ from ...project import PROJECT_SUFFIX
 from ...workflow.labelling import task_of
 from ...workflow.learner import trials_by_class
 from ...workflow.session import Session
+from ...workflow.suggesting import suggest_all
 from ..editor import Editor
 from ..keys import Keys
+from .background import KEPT, BackgroundJob, Work
 from .parts import Panel, button, checkbox, paragraph, plain_tip
 
 
@@ -48,6 +51,9 @@ class Suggesting(Panel):
         self.add_row(self.deep, button("From a folder…", self._pick_model, tip))
         self.add_row(button("Learn from another project…", self._pick_teacher), self._forget)
         self.add_row(self.details)
+        self.job = BackgroundJob(editor, keys, "Suggest for all untouched images", self._work, KEPT)
+        self.job.ended.connect(lambda _: editor.change(Session.reload))
+        self.add_row(self.job)
 
     def show_session(self, session: Session) -> None:
         from ...suggesters.methods import methods_for
@@ -69,6 +75,9 @@ class Suggesting(Panel):
         if teachers:
             lines.append(f"Also learning from {', '.join(teachers)}.")
         self.details.setText(" ".join(lines))
+
+    def _work(self, session: Session) -> Work:
+        return partial(suggest_all, session.dataset, session.learner.learned)
 
     def _on_method(self, method: str) -> None:
         def choose(session: Session) -> None:

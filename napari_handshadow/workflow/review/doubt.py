@@ -16,7 +16,6 @@ _HARDLY = 0.15
 #: Labels are flagged when this share of what either side marks is disputed, and of the image.
 DISPUTED_SHARE, _LEAST_AREA = 0.25, 0.005
 _WIDER_THAN_AN_OUTLINE = np.ones((3, 3), np.uint8)
-_STRIPES_ACROSS = 110
 
 
 class Doubt:
@@ -56,13 +55,3 @@ class Doubt:
         share = np.count_nonzero(area) / max(self._marked, 1)
         is_strong = share >= DISPUTED_SHARE and area.mean() >= _LEAST_AREA
         return (min(float(share), 1.0) if is_strong else 0.0), area
-
-
-def hatched(chances: np.ndarray, shape: tuple[int, int]) -> np.ndarray:
-    """1 on stripes that widen with the chance, so that the photo and the mask show between."""
-    height, width = shape
-    period = max(4, round(max(shape) / _STRIPES_ACROSS))
-    widths = np.where(chances > _HARDLY, 255 * np.clip(chances, 0.25, 0.55), 0).astype(np.uint8)
-    widths = cv2.resize(widths, (width, height), interpolation=cv2.INTER_NEAREST_EXACT)
-    phases = (np.arange(height + width - 1) % period * 255 // period).astype(np.uint8)
-    return (np.lib.stride_tricks.sliding_window_view(phases, width) < widths).view(np.uint8)

@@ -1,0 +1,133 @@
+"""Which images the list shows and in what order, and the ways to check many of them."""
+
+from functools import partial
+from pathlib import Path
+
+from qtpy.QtWidgets import QFileDialog
+
+from ...project import PROJECT_SUFFIX, Status
+from ...workflow.review.judging import find_disputes, rate_uncertainty, unrated
+from ...workflow.review.merging import merge
+from ...workflow.review.queue import FILTERS, counts, queue
+from ...workflow.session import Session
+from ..editor import Editor
+from ..keys import Keys
+from .background import KEPT, BackgroundJob, Work
+from .parts import Panel, button, choices, plain_tip
+from .review_grid import Grid
+from .review_versions import Versions
+
+_ORDERS = {"By name": "name", "Least sure first": "uncertain", "Surest first": "certain"}
+
+
+class Reviewing(Panel):
+    def __init__(self, editor: Editor, keys: Keys) -> None:
+        super().__init__(editor, keys)
+        self._session: Session | None = None
+        self._counted: object = None
+        self.filter = choices({name: name for name in FILTERS}, "Which images the list shows.")
+        self.order = choices(_ORDERS, "By how much of each mask the model expects to be wrong.")
+        self.filter.activated.connect(lambda: editor.change(self._arrange))
+        self.order.activated.connect(self._on_order)
+        self.unsure = self.command_button(
+            "unsure", "Unsure", "Stripes where the model is unsure, or disagrees with the labels."
+        )
+        self.unsure.setCheckable(True)
+        self.rating = BackgroundJob(editor, keys, "Rate the rest", self._rating, KEPT)
+        self.checking = BackgroundJob(editor, keys, "Find disputed labels", self._checking, KEPT)
+        self.merging = BackgroundJob(
+            editor, keys, "Merge a colleague's project…", self._merge, KEPT
+        )
+        tip = "Flags approved labels that a model, taught by the other images, strongly disputes."
+        self.checking.start.setToolTip(plain_tip(tip))
+        self.rating.ended.connect(self._on_rated)
+        self.checking.ended.connect(partial(self._on_flagged, "disputed"))
+        self.merging.ended.connect(partial(self._on_flagged, "conflicts"))
+        self.rating.hide()
+
+        self.add_row(self.filter, self.order)
+        self.add_row(self.rating)
+        self.add_row(
+            button("Grid…", lambda: editor.change(self._open_grid), "Approve many at once."),
+            button("Versions…", lambda: editor.change(self._open_versions), "Restore one."),
+            self.unsure,
+        )
+        self.add_row(self.checking)
+        self.add_row(self.merging)
+
+    def show_session(self, session: Session) -> None:
+        if session is not self._session:
+            self._session, self._counted = session, None
+            self.filter.setCurrentIndex(0)
+            self.order.setCurrentIndex(0)
+        self.unsure.setChecked(session.view.unsure)
+        image = session.image
+        state = image.item.id, image.item.status, len(image.flags), session.reloads
+        if state != self._counted:
+            self._counted = state
+            for place, (name, count) in enumerate(counts(session.dataset).items()):
+                self.filter.setItemText(place, f"{name.capitalize()} ({count})")
+
+    def _arrange(self, session: Session) -> None:
+        show, order = self.filter.currentData(), self.order.currentData()
+        items = [item for item, _ in queue(session.dataset, show, order)]
+        if not items:
+            self.editor.notice = f"There are no {show}{' images' * (show != 'conflicts')}."
+            self.filter.setCurrentIndex(FILTERS.index(session.shown))
+        else:
+            session.arrange(items, show, stay=order == "name" and show not in FILTERS[-2:])
+
+    def _on_order(self) -> None:
+        session = self.editor.session
+        assert session
+        is_rated = self.order.currentData() == "name" or not unrated(
+            session.dataset, session.project
+        )
+        if is_rated:
+            self.editor.change(self._arrange)
+        elif not self.rating.start.isHidden():  # otherwise it is under way
+            self.rating.show()
+            self.rating.start.click()
+
+    def _on_rated(self, error: BaseException | None) -> None:
+        self.rating.setVisible(error is not None or "failed" in self.rating.result.text())
+        self.editor.change(Session.reload)
+        self.editor.change(self._arrange)
+
+    def _on_flagged(self, show: str, _: BaseException | None) -> None:
+        def list_them(session: Session) -> None:
+            session.reload()
+            if counts(session.dataset)[show]:
+                self.filter.setCurrentIndex(FILTERS.index(show))
+                self._arrange(session)
+
+        self.editor.change(list_them)
+
+    def _rating(self, session: Session) -> Work:
+        return partial(rate_uncertainty, session.dataset, session.learner.learned)
+
+    def _checking(self, session: Session) -> Work:
+        return partial(find_disputes, session.dataset, session.learner.deep)
+
+    def _merge(self, session: Session) -> Work | None:
+        kinds = f"Projects (*{PROJECT_SUFFIX})"
+        chosen = QFileDialog.getOpenFileName(self, "Your colleague's project", "", kinds)[0]
+        return partial(merge, session.dataset, Path(chosen)) if chosen else None
+
+    def _open_grid(self, session: Session) -> None:
+        session.history.save_or_raise()
+        finished = (Status.APPROVED, Status.SKIPPED)
+        is_of_finished = session.shown in (*finished, *FILTERS[-2:])
+        items = [item for item in session.items if is_of_finished or item.status not in finished]
+        if items:
+            Grid(self, self.editor, session, items).show()
+        else:
+            self.editor.notice = "All of these are finished. Show the approved to look them over."
+
+    def _open_versions(self, session: Session) -> None:
+        session.history.save_or_raise()
+        head = session.image.head
+        if head and session.project.versions.of(head.item):
+            Versions(self, self.editor, session, head).show()
+        else:
+            self.editor.notice = "This image has no approved version yet."

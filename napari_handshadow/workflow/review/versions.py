@@ -1,0 +1,57 @@
+"""Going back to an earlier approval, or over to a colleague's version."""
+
+from dataclasses import replace
+from datetime import datetime
+
+from ...project import Annotation, Item, Project, ProjectError, Status, Version
+from .. import edits
+from ..history import History
+
+
+def state_of(version: Version) -> Annotation:
+    """An approval without the edits that followed it. A colleague's version stays as it was."""
+    old = version.revision.annotation
+    if version.is_set_aside or old.approved is None or old.digest is None:
+        return old
+    whole = edits.approved(old, old.approved.unpack(), old.approved_classes, old.digest)
+    return replace(whole, approved_method=old.approved_method)
+
+
+def describe(version: Version, now: Annotation) -> str:
+    state = state_of(version)
+    try:
+        when = f"{datetime.fromisoformat(version.created).astimezone():%Y-%m-%d %H:%M}"
+    except ValueError:
+        when = version.created
+    who = f" by {version.author}" if version.author else ""
+    is_current = (state.status, state.approved) == (Status.APPROVED, now.approved)
+    remarks = [" (merged in)"] * version.is_set_aside + [" (in use)"] * is_current
+    return f"{state.status.capitalize()} {when}{who}{''.join(remarks)}"
+
+
+def restore(project: Project, item: Item, version: Version | None) -> None:
+    """Use ``version`` or, with None, stay with the labels in use. Either settles the image's flags.
+
+    It is one more step in the image's history, so nothing is lost and Undo takes it back.
+    """
+    if version and version.revision.item != item.id:
+        raise ProjectError(f"That is not a version of {item.path}.")
+    history = History(project)
+    with project.transaction():
+        if not (head := history.head(item.id)):
+            raise ProjectError(f"{item.path} has no labels yet.")
+        now = head.annotation
+        state = state_of(version) if version else now
+        is_draft = state.status not in (Status.APPROVED, Status.SKIPPED)
+        if is_draft and now.approved:  # a draft does not undo an approval
+            state = replace(
+                state,
+                status=Status.EDITED,
+                approved=now.approved,
+                approved_classes=now.approved_classes,
+                approved_method=now.approved_method,
+            )
+        state = edits.settled(replace(state, settled=now.settled), project.findings.flags(item.id))
+        if state != now:
+            history.edit(item.id, head, now, state)
+            history.save_or_raise()
