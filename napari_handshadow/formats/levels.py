@@ -84,7 +84,7 @@ def recovered(pixels: np.ndarray) -> Coded | None:
         peak = colours[counts.argmax()]
         gaps = np.abs(colours - peak).max(axis=1)
         near = gaps <= NOISE
-        if counts[gaps <= 2].sum() * 2 >= counts[near].sum():
+        if counts[gaps <= (2 if pixels.ndim == 2 else 8)].sum() * 2 >= counts[near].sum():
             found.append(peak)
         else:
             stray += counts[near].sum()
@@ -92,8 +92,10 @@ def recovered(pixels: np.ndarray) -> Coded | None:
     stray += counts.sum()
     if pixels.ndim == 2:
         between = [colour for colour in found if NOISE < colour[0] < 255 - NOISE]
+        greys = sorted(int(colour[0]) for colour in found)
+        is_two_sided = len(greys) == 2 and greys[0] < 48 and greys[1] > 207
         # A probability map has ramps between its plateaus.
-        if not between or stray > 0.002 * is_calm.size:
+        if not between or is_two_sided or stray > 0.002 * is_calm.size:
             return None
     elif not found or stray > 0.05 * is_calm.size or is_calm.mean() < 0.3:
         return None
@@ -101,7 +103,24 @@ def recovered(pixels: np.ndarray) -> Coded | None:
         gaps = np.abs(pixels.reshape(-1, 3) - found[0]).max(axis=1)
         if gaps.max() > 2 * NOISE:
             found.append(pixels.reshape(-1, 3)[gaps.argmax()].astype(np.int32))
+    while len(found) < FEW and (band := _unexplained(pixels, found)) is not None:
+        found.append(band)
     return _nearest(pixels, found), tuple(map(value_of, found))
+
+
+def _unexplained(pixels: np.ndarray, colours: list[np.ndarray]) -> np.ndarray | None:
+    """The colour of a band that is too narrow to be calm, and too wide to be a blurred edge."""
+    if pixels.ndim == 2:
+        return None
+    is_far = np.ones(pixels.shape[:2], np.uint8)
+    for colour in colours:
+        is_far &= ~cv2.inRange(pixels, colour - 2.0 * NOISE, colour + 2.0 * NOISE)
+    core = pixels[cv2.erode(is_far, np.ones((5, 5), np.uint8), borderValue=(0,)) > 0].astype(
+        np.int32
+    )
+    if len(core) < 30:
+        return None
+    return core[np.abs(core - np.median(core, axis=0)).sum(axis=1).argmin()]
 
 
 def _nearest(pixels: np.ndarray, colours: list[np.ndarray]) -> np.ndarray:

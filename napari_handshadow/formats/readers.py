@@ -96,7 +96,7 @@ def _source(path: Path, format: str | None, photos: Collection[Path]) -> Source:
             return replace(tried[found[0]], format=found[0])
         source = _read_masks(_without_photos(listing, photos))
         return source if source.labelled else tried["coco"]  # with why its JSON was refused
-    listing = _without_photos(listing, photos) if format == "masks" else listing
+    listing = replace(_without_photos(listing, photos), is_stated=True)
     return replace(READERS[format](listing), format=format)
 
 

@@ -67,17 +67,21 @@ class Listing:
     folder: Path
     #: Relative, with forward slashes.
     files: list[str]
+    #: The user has named the format, so its masks count in a folder of any name.
+    is_stated: bool = False
 
     def ending(self, *suffixes: str) -> list[str]:
         return [name for name in self.files if name.lower().endswith(suffixes)]
 
     def masks_in(self, is_wanted: Callable[[str], bool]) -> list[str]:
         """The pictures in or under any folder whose lower-case name is wanted."""
-        return [
+        pictures = self.ending(*MASK_SUFFIXES)
+        wanted = [
             name
-            for name in self.ending(*MASK_SUFFIXES)
+            for name in pictures
             if any(map(is_wanted, f"{self.folder.name}/{name}".lower().split("/")[:-1]))
         ]
+        return pictures if self.is_stated and not wanted else wanted
 
     def beside(self, file: str, *names: str) -> Path | None:
         """The nearest file so named, in the folder of ``file`` or up to three above."""

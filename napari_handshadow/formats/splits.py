@@ -15,7 +15,7 @@ from .writing import SPLITS
 _SIDE = 16
 #: How far a cell of the thumbnail may move when a photo is resized or saved again.
 _GREY_LEVELS = 5
-_FRAME = re.compile(r"(.*(?:^|[/_ -])(?:frame[_ -]?|input/in))\d+\.\w+", re.I)
+_FRAME = re.compile(r"(.*(?:^|[/_ -])(?:frame[_ -]?|in(?=\d{6})))\d+\.\w+", re.I)
 
 
 @dataclass(frozen=True)

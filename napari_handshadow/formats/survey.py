@@ -64,9 +64,10 @@ class Survey:
     @property
     def holds_probabilities(self) -> bool:
         """Then a map with next to nothing in it has few values by chance."""
-        return self.graded > self.many_valued and all(
-            isinstance(value, int) and not NOISE < value < 255 - NOISE for value in self.values
-        )
+        greys = [value for value in self.values if isinstance(value, int)]
+        has_midtones = any(NOISE < grey < 255 - NOISE for grey in greys)
+        is_mostly_graded = self.graded > self.many_valued * (4 if has_midtones else 1)
+        return is_mostly_graded and len(greys) == len(self.values)
 
     @property
     def only_object(self) -> Value | None:

@@ -78,10 +78,12 @@ def _settings(splits: Sequence[str], names: list[str], **more: str) -> bytes:
 def read(listing: Listing) -> Source:
     source = Source()
     names_for = cache(partial(_names, listing))
-    for file in listing.ending(".txt"):
+    files = listing.ending(".txt")
+    is_loose = listing.is_stated and not any("labels/" in file for file in files)
+    for file in files:
         folder, _, name = file.rpartition("/")
         parts = [listing.folder.name, *folder.split("/")]
-        if name not in _NAME_LISTS and ("labels" in parts or "obj_train_data" in parts):
+        if name not in _NAME_LISTS and (is_loose or "labels" in parts or "obj_train_data" in parts):
             names = names_for(folder)
             source.names |= set(names.values())
             load = partial(_draw, listing.folder / file, names)

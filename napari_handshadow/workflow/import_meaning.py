@@ -101,13 +101,13 @@ def legend_for(
     survey: Survey, book: ClassBook, plain: Legend, mapping: Mapping[str, str], are_ids: bool
 ) -> Legend:
     """``plain`` is how two-valued masks are read. Raises `UnknownValues` rather than guess."""
-    if plain.threshold is None and survey.holds_probabilities:
-        plain = replace(plain, threshold=0.5)
-    if plain.threshold is None and 0 < (survey.peak or 0) < 0.15 and 255 not in survey.values:
+    if plain.threshold is None and 0 < (survey.peak or 0) < 0.5 and 255 not in survey.values:
         raise LabelsError(
-            "The masks are all nearly black, with blurred values. Class numbers do not survive "
-            "JPEG or smooth resizing: use the original files, or give a threshold."
+            "The masks are dark and blurred, and would all be empty. If they are probabilities, "
+            "give a threshold. Class numbers do not survive JPEG or smooth resizing."
         )
+    if plain.threshold is None and survey.holds_probabilities and not (mapping or are_ids):
+        plain = replace(plain, threshold=0.5)
     values = survey.values
     if plain.threshold is not None:
         values = {value: file for value, file in values.items() if isinstance(value, str)}

@@ -43,9 +43,9 @@ class Passes:
 
     def require_some(self) -> None:
         if not self.items:
-            reasons = [f"{file}: {why}" for file, why in list(self.failures.items())[:5]]
-            more = [f"{len(self.failures) - 5} more are left out."] * (len(self.failures) > 5)
-            raise LabelsError(" ".join(["Nothing to import.", *reasons, *more]))
+            reasons = [f"{file}: {why}" for file, why in list(self.failures.items())[:3]]
+            more = [f"{len(self.failures) - 3} more are left out."] * (len(self.failures) > 3)
+            raise LabelsError("\n".join(["Nothing to import.", *reasons, *more]))
 
     def over(
         self, items: list[Item], work: Callable[[ImportJob], Result]

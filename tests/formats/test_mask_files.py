@@ -95,6 +95,13 @@ def test_greys_and_colours_are_recovered(tmp_path, name, values):
     assert agreement(labels, codes + 1) > 0.995
 
 
+def test_a_narrow_band_of_colour_survives_jpeg(tmp_path):
+    codes = DISC + (cv2.dilate(WHITE, np.ones((13, 13), np.uint8)) > 0).astype(int)
+    path = save(tmp_path / "a.jpg", np.uint8([[0, 0, 0], [128, 0, 0], [0, 128, 0]])[codes])
+    labels = read_labels(path, Legend(2, classes={0: 1, "#800000": 2, "#008000": 3}))
+    assert agreement(labels, codes + 1) > 0.98
+
+
 def test_thin_classes_are_not_taken_for_blends(tmp_path):
     numbers = np.zeros((20, 20), np.uint8)
     numbers[[2, 5, 8, 11], :] = [[1], [2], [3], [4]]

@@ -25,3 +25,18 @@ def test_a_marked_folder_is_left_out(tmp_path):
 def test_a_loop_of_links_ends(tmp_path):
     (tmp_path / "again").symlink_to(tmp_path)
     assert listed(tmp_path, "a.png") == ["a.png"]
+
+
+def test_masks_that_lie_among_the_photos_are_not_photos(tmp_path):
+    photos = [
+        "a.jpg",
+        "face_mask.jpg",
+        "train_A/1.png",
+        "clip/input/in1.jpg",
+        "x_A/1.png",
+        "x_B/1.png",
+    ]
+    for name in [*photos, "A_mask.png", "train_B/1.png", "train_C/1.png", "clip/ROI.bmp"]:
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).touch()
+    assert sorted(find_images(tmp_path).images) == sorted(photos)

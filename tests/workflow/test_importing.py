@@ -240,6 +240,15 @@ def test_cdnet_frames_outside_the_scored_range_are_not_labels(photos, write, sto
     assert stored_labels(photos).keys() == {"in000002.png", "in000003.png"}
 
 
+@pytest.mark.parametrize(
+    ("format", "files"),
+    [("cdnet", {"gt1.png": 50 * shadow(1)}), ("yolo", {"1.txt": YOLO, "classes.txt": "a\nshadow"})],
+)
+def test_a_named_format_needs_none_of_its_folders(photos, write, stored_labels, format, files):
+    import_labels(photos, write(files), format)
+    assert_array_equal(stored_labels(photos)["1.png"], shadow(1) + 1)
+
+
 def test_a_datasets_own_names_become_classes_only_when_asked(photos, write, stored_labels):
     folder = write({"1.json": {"shapes": [BOX | {"label": "나뭇잎"}]}})
     with pytest.raises(UnknownValues, match="나뭇잎"):

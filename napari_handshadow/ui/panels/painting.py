@@ -40,7 +40,9 @@ class Painting(Panel):
         self._size_text.setFixedWidth(self.fontMetrics().horizontalAdvance("1000 px"))
         self.column.addSpacing(4)
         self.add_row(self._tools[Tool.BRUSH], self._tools[Tool.ERASER], self._size, self._size_text)
-        self.add_row(*(self._tools[tool] for tool in (Tool.PRECISE, Tool.POLYGON, Tool.FILL)))
+        exact = (self._tools[tool] for tool in (Tool.PRECISE, Tool.POLYGON, Tool.FILL))
+        tip = "Moves a coarse mask's outline to the photo's edges."
+        self.add_row(*exact, self.command_button("snap", "Snap", tip))
 
     def show_session(self, session: Session) -> None:
         if session.project.classes != self._classes:

@@ -17,7 +17,6 @@ _ROWS = (
         "undo": ("Undo", "Takes back the last step, also an approval."),
         "redo": ("Redo", "Brings back what was undone."),
         "clear": ("Clear", "Removes your strokes. An approved image starts over."),
-        "snap": ("Snap", "Moves a coarse mask's outline to the photo's edges."),
     },
 )
 
@@ -40,7 +39,6 @@ class Steps(Panel):
             "next": session.index + 1 < len(session.items),
             "undo": session.can_undo,
             "redo": session.can_redo,
-            "snap": image.is_editable and not image.problem,
             "clear": _can_clear(session),
         }
         for command, enabled in possible.items():
