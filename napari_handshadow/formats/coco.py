@@ -78,15 +78,17 @@ class Coco(Writer):
 
 
 def _areas(columns: np.ndarray) -> Iterator[dict[str, Any]]:
-    if cv2.hasNonZero(columns):
-        _, areas, boxes, _ = cv2.connectedComponentsWithStats(columns)
+    y, x, down, across = cv2.boundingRect(columns)
+    if across:
+        _, areas, boxes, _ = cv2.connectedComponentsWithStats(columns[x : x + across, y : y + down])
         for number, (top, left, height, width, _) in enumerate(boxes[1:].tolist(), 1):
             crop = areas[left : left + width, top : top + height] == number
-            yield _area(crop, left, top, columns.shape[::-1])
+            yield _area(crop, x + left, y + top, columns.shape[::-1])
 
 
 def _area(columns: np.ndarray, left: int, top: int, shape: tuple[int, ...]) -> dict[str, Any]:
-    x, y = np.nonzero(np.diff(columns, axis=1, prepend=False, append=False))
+    edges = np.diff(columns, axis=1, prepend=False, append=False)
+    x, y = np.divmod(np.flatnonzero(edges), edges.shape[1])
     # A run that goes on into the next column ends and starts at the same place.
     changes, times = np.unique((x + left) * shape[0] + y + top, return_counts=True)
     runs = np.diff(changes[times == 1], prepend=0, append=shape[0] * shape[1])

@@ -114,10 +114,9 @@ def _unexplained(pixels: np.ndarray, colours: list[np.ndarray]) -> np.ndarray | 
         return None
     is_far = np.ones(pixels.shape[:2], np.uint8)
     for colour in colours:
-        is_far &= ~cv2.inRange(pixels, colour - 2.0 * NOISE, colour + 2.0 * NOISE)
-    core = pixels[cv2.erode(is_far, np.ones((5, 5), np.uint8), borderValue=(0,)) > 0].astype(
-        np.int32
-    )
+        is_far[cv2.inRange(pixels, colour - 2.0 * NOISE, colour + 2.0 * NOISE) > 0] = 0
+    is_wide = cv2.erode(is_far, np.ones((5, 5), np.uint8), borderValue=(0,)) > 0
+    core = pixels[is_wide].astype(np.int32)
     if len(core) < 30:
         return None
     return core[np.abs(core - np.median(core, axis=0)).sum(axis=1).argmin()]

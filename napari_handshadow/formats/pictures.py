@@ -2,6 +2,7 @@
 
 import io
 import struct
+from typing import Any
 
 import cv2
 import imagecodecs
@@ -38,7 +39,8 @@ def png(pixels: np.ndarray, description: str = "", palette: np.ndarray | None = 
         putchunk(file, b"tEXt", b"Description\0" + description.encode())
     if palette is not None:
         putchunk(file, b"PLTE", palette.tobytes())
-    data = memoryview(imagecodecs.deflate_encode(filtered.data, level=1))
+    squeeze: Any = imagecodecs.zlibng_encode if _is_flat(pixels) else imagecodecs.deflate_encode
+    data = memoryview(squeeze(filtered, level=1))
     for start in range(0, len(data), _CHUNK_BYTES):
         putchunk(file, b"IDAT", bytes(data[start : start + _CHUNK_BYTES]))
     putchunk(file, b"IEND", b"")
@@ -46,14 +48,14 @@ def png(pixels: np.ndarray, description: str = "", palette: np.ndarray | None = 
 
 
 def tiff(pixels: np.ndarray, description: str | None = None) -> bytes:
-    file = io.BytesIO()
+    file, is_flat = io.BytesIO(), _is_flat(pixels)
     tifffile.imwrite(
         file,
         pixels,
         photometric="rgb" if pixels.ndim == 3 else "minisblack",
         description=description,
-        compression="zlib",
-        compressionargs={"level": 1},
+        compression="packbits" if is_flat else "zlib",
+        compressionargs={} if is_flat else {"level": 1},
         metadata=None,
     )
     return file.getvalue()
@@ -72,6 +74,13 @@ def photo_without_loss(example: Example) -> tuple[str, bytes]:
     """The suffix and the file."""
     original = _original(example)
     return (".jpg", original) if original else (".png", png(example.image))
+
+
+def _is_flat(pixels: np.ndarray) -> bool:
+    """Like a mask, for which a cruder compression is as good and several times as quick."""
+    rows = pixels[::16]
+    is_grey = pixels.ndim == 2 and pixels.dtype == np.uint8
+    return is_grey and bool(8 * np.count_nonzero(rows[:, 1:] != rows[:, :-1]) < rows.size)
 
 
 def _original(example: Example) -> bytes | None:

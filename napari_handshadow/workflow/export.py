@@ -105,6 +105,8 @@ def export(
     if format not in WRITERS:
         raise ExportError(f"The formats are {', '.join(WRITERS)}, not {format}.")
     summary, shares = Summary(folder.expanduser().resolve()), checked_shares(split)
+    if dataset.source.is_relative_to(summary.folder):
+        raise ExportError(f"{summary.folder} holds the photos. Choose a new or empty folder.")
     with Project(dataset.project.path) as project:
         batch = Batch(project, progress, summary.failures, Workers(jobs, scheduler))
         chosen = choose(project, dataset.items, WRITERS[format], unapproved, classes)

@@ -8,6 +8,7 @@ import sys
 from pathlib import Path
 
 import cv2
+import imagecodecs
 import numpy as np
 import PIL.Image
 import pytest
@@ -200,6 +201,14 @@ def test_a_jpeg_keeps_its_pixels_and_loses_its_metadata(orientation):
     assert b"Kim" not in data
     assert_array_equal(cv2.imdecode(np.frombuffer(data, np.uint8), 1)[..., ::-1], image)
     assert pixels(io.BytesIO(data)).shape == image.shape
+
+
+@pytest.mark.parametrize("shape", [(5, 7), (5, 7, 3)])
+def test_sixteen_bits_stay_sixteen_bits(shape):
+    image = np.random.default_rng(0).integers(0, 65535, shape, np.uint16)
+    example = Example("x", image, np.ones((5, 7), np.uint8), ())
+    data = WRITERS["png"](built_in_classes([])).encode(example).files["images/{name}.png"]
+    assert_array_equal(imagecodecs.png_decode(data), image)
 
 
 def test_a_float_image_is_not_squeezed_into_png():
