@@ -93,9 +93,7 @@ def merge(arguments: Namespace) -> int:
         summary = opened.merge(arguments.other, progress=progress)
     code = conclude(summary, summary.failures)
     if summary.conflicts:
-        tell(
-            "Settle conflicts in the editor, under Review, or see 'handshadow review --show conflicts'."
-        )
+        tell("Settle conflicts in the editor, under Review, or with 'handshadow restore'.")
     return code
 
 

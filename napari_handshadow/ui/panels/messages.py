@@ -67,11 +67,9 @@ class Guidance(Panel):
         if hint := _TOOL_HINTS.get(self.editor.canvas.painter.tool):
             return hint
         if image.flags and image.flags[0].concern == Concern.CONFLICT:
-            return f"⚠ A colleague's labels differ. {approve} keeps yours; Review > Versions has theirs."
+            return f"⚠ A colleague's labels differ. {approve} keeps yours. Or see Versions."
         if image.flags:
-            return (
-                f"⚠ The model disputes the striped part. Paint it, or press {approve} to keep it."
-            )
+            return f"⚠ The model disputes the striped part. Paint it, or keep it with {approve}."
         if image.annotation.status == Status.APPROVED:
             return "Approved. Paint to change it."
         if image.annotation.approved:

@@ -68,9 +68,8 @@ class Tile(QToolButton):
             return False
         self.proof = outcome.result
         pixels = self.proof.picture
-        image = QImage(
-            pixels.data, *pixels.shape[1::-1], pixels.strides[0], QImage.Format.Format_RGB888
-        )
+        height, width, _ = pixels.shape
+        image = QImage(pixels.data, width, height, 3 * width, QImage.Format.Format_RGB888)
         self.setIcon(QIcon(QPixmap.fromImage(image)))
         self.setEnabled(True)
         return True

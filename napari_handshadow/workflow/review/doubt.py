@@ -12,9 +12,9 @@ from ...project import Annotation
 #: Doubt is judged on about this many pixels, whatever the photo's size.
 _PIXELS = 160 * 120
 #: A pixel is disputed when the model gives its label less than this chance.
-_HARDLY = 0.15
+_HARDLY = 0.08
 #: Labels are flagged when this share of what either side marks is disputed, and of the image.
-DISPUTED_SHARE, _LEAST_AREA = 0.25, 0.005
+DISPUTED_SHARE, _LEAST_AREA = 0.15, 0.005
 _WIDER_THAN_AN_OUTLINE = np.ones((3, 3), np.uint8)
 
 
@@ -32,15 +32,15 @@ class Doubt:
         size = max(1, round(labels.shape[1] * scale)), max(1, round(labels.shape[0] * scale))
         table = np.frombuffer(folding_table(set(classes) - {PENUMBRA}), np.uint8)
         ours, theirs = (
-            table[cv2.resize(array, size, interpolation=cv2.INTER_NEAREST_EXACT)]
+            cv2.LUT(cv2.resize(array, size, interpolation=cv2.INTER_NEAREST_EXACT), table)
             for array in (labels, opinion.start.unpack())
         )
-        steps = opinion.confidence.unpack() if opinion.confidence else np.uint8([[255]])
+        steps = opinion.confidence.unpack() if opinion.confidence else np.full((1, 1), 255)
         log_odds = cv2.resize(steps.astype(np.float32), size) * CONFIDENCE_STEP
         against = np.where(ours == theirs, -log_odds, log_odds)
         #: The chance that each pixel's label is wrong.
         self.chances = (ours != IGNORE) / (1 + np.exp(-against))
-        self._marked = np.count_nonzero((ours != IGNORE) & ((ours > LIT) | (theirs > LIT)))
+        self._marked = int(((ours != IGNORE) & ((ours > LIT) | (theirs > LIT))).sum())
 
     @property
     def uncertainty(self) -> float:
@@ -50,7 +50,7 @@ class Doubt:
 
     def dispute(self) -> tuple[float, np.ndarray]:
         """The share of the mask that is strongly disputed, or 0 if that is little; and where."""
-        area = (self.chances > 1 - _HARDLY).astype(np.uint8)
+        area: np.ndarray = (self.chances > 1 - _HARDLY).astype(np.uint8)
         area = cv2.morphologyEx(area, cv2.MORPH_OPEN, _WIDER_THAN_AN_OUTLINE)
         share = np.count_nonzero(area) / max(self._marked, 1)
         is_strong = share >= DISPUTED_SHARE and area.mean() >= _LEAST_AREA
