@@ -91,7 +91,7 @@ class Tutor:
             keys = [(lesson.key, task, deep) for lesson in lessons]
             self._examples = {key: self._examples[key] for key in keys if key in self._examples}
             for done, (key, lesson) in enumerate(zip(keys, lessons, strict=True)):
-                if key not in self._examples:
+                if self._examples.get(key) is None:  # what failed last time may work now
                     progress(done, len(keys))
                     self._examples[key] = _example(lesson, task, deep)
 
@@ -207,12 +207,13 @@ def _sample(lessons: Sequence[_Lesson], count: int) -> list[_Lesson]:
 
 
 def _example(lesson: _Lesson, task: str, deep: str | None) -> "Example | None":
-    """None for a photo that is gone or has changed."""
+    """None if the photo or its approval is gone or has changed."""
     from ..suggesters.examples import example_of
 
     with suppress(UnreadableImage, ProjectError):
         head = lesson.project.revisions.head(lesson.approval.item)
-        if head and (approved := head.annotation.approved):
+        approved = head.annotation.approved if head else None
+        if head and approved and approved.hash == lesson.approval.labels:
             photo = photo_of(head.annotation, lesson.path)
             labels = cv2.LUT(approved.unpack(), np.frombuffer(lesson.table, np.uint8))
             if labels.any() and labels.shape == photo.pixels.shape[:2]:

@@ -14,7 +14,7 @@ from ..editor import Editor
 from .parts import button
 from .review_tiles import FRAME, Drawing, Tile, TileWindow
 
-_SIZE = 240, 180
+_SIZE = 240, 176
 #: A page that has been complete for less than this cannot have been seen.
 _SEEN_AFTER_MS = 400
 _ROOM_FOR_BUTTONS = 70
@@ -28,6 +28,8 @@ class Grid(TileWindow):
         super().__init__(parent, editor, session, "Approve many at once")
         self._items, self._first = items, 0
         self._drawings: dict[int, Drawing] = {}
+        #: The ticks on the pages that were left, by item.
+        self._ticks: dict[int, bool] = {}
         self._done = ""
         self.back = button("Back", partial(self._turn, -1))
         self.onward = button("Next", partial(self._turn, 1), "Approves nothing.")
@@ -39,13 +41,13 @@ class Grid(TileWindow):
             (self.onward, "Right"),
             (self.none, ""),
             (self.undo, "Ctrl+Z"),
-            (self.approve, "Return"),
+            (self.approve, "Return; Enter"),
         ):
             made.setAutoDefault(False)
             self.footer.addWidget(made)
             if key:
                 action = self.addAction(key)
-                action.setShortcut(QKeySequence(key))
+                action.setShortcuts(QKeySequence.listFromString(key))
                 action.setAutoRepeat(False)
                 action.triggered.connect(made.click)
         self._is_seen = False
@@ -68,7 +70,8 @@ class Grid(TileWindow):
             assert tile.proof
             # A skip was a decision, and a flag asks for one.
             item, findings = tile.proof.item, self.session.project.findings
-            tile.setChecked(item.status != Status.SKIPPED and not findings.flags(item.id))
+            is_plain = item.status != Status.SKIPPED and not findings.flags(item.id)
+            tile.setChecked(self._ticks.get(item.id, is_plain))
         if all(tile.is_drawn for tile in self.tiles) and not (
             self._is_seen or self._dwell.isActive()
         ):
@@ -77,6 +80,7 @@ class Grid(TileWindow):
 
     def _show_page(self) -> None:
         session, first, count = self.session, self._first, self._per_page
+        self._ticks |= {tile.proof.item.id: tile.isChecked() for tile in self.tiles if tile.proof}
         wanted = self._items[first : first + 2 * count]  # the next page is drawn ahead
         for id in self._drawings.keys() - {item.id for item in wanted}:
             self._drawings.pop(id).cancel()
@@ -86,7 +90,7 @@ class Grid(TileWindow):
         for item in (item for item in wanted[:count] if item.id in self._drawings):
             is_finished = item.status in (Status.APPROVED, Status.SKIPPED)
             caption = item.path.removeprefix(shared) + f" ({item.status})" * is_finished
-            tiles.append(tile := Tile(caption, _SIZE, self._drawings[item.id]))
+            tiles.append(tile := Tile(caption, _SIZE, self._drawings[item.id], crossed=True))
             tile.toggled.connect(self._show_state)
             tile.opened.connect(partial(self._open, item))
         self._is_seen = False

@@ -30,18 +30,23 @@ from .parts import literal, paragraph, plain_tip
 
 #: A proof, or why there is none.
 Drawing = Future[Done[Proof] | str]
-FRAME = 10
+FRAME = 14
 _STYLE = """
-QToolButton { border: 3px solid transparent; padding: 0; margin: 0; background: transparent }
+QToolButton { border: 3px solid transparent; padding: 0; margin: 2px; background: transparent }
 QToolButton:checked { border-color: #00c38a }
+QToolButton[crossed="true"]:!checked:enabled { background: #a4161a; color: white }
 """
 
 
 class Tile(QToolButton):
     opened = Signal()
 
-    def __init__(self, caption: str, size: tuple[int, int], drawing: Drawing) -> None:
+    def __init__(
+        self, caption: str, size: tuple[int, int], drawing: Drawing, *, crossed: bool = False
+    ) -> None:
+        """With ``crossed``, it stands out while it is not ticked."""
         super().__init__()
+        self.setProperty("crossed", crossed)
         #: What is on screen. None until it is, and for an image that cannot be shown.
         self.proof: Proof | None = None
         self.is_drawn = False
@@ -72,13 +77,15 @@ class Tile(QToolButton):
         image = QImage(pixels.data, width, height, 3 * width, QImage.Format.Format_RGB888)
         self.setIcon(QIcon(QPixmap.fromImage(image)))
         self.setEnabled(True)
+        self._show_caption()
         return True
 
     def mouseDoubleClickEvent(self, event: Any) -> None:
         self.opened.emit()
 
     def _show_caption(self) -> None:
-        text = f"{'✓ ' * self.isChecked()}{self._caption}"
+        is_crossed = self.property("crossed") and self.proof
+        text = ("✓ " if self.isChecked() else "✗ " if is_crossed else "") + self._caption
         room = self.width() - 2 * FRAME
         self.setText(
             literal(self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, room))
