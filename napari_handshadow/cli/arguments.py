@@ -140,7 +140,10 @@ def _tune() -> ArgumentParser:
 
 def _command(name: str, description: str) -> ArgumentParser:
     parser = ArgumentParser(f"handshadow {name}", description=description)
-    parser.add_argument("source", metavar="SOURCE", type=Path, help=_SOURCE)
+    count = "?" if name in ("status", "review") else None  # these do for the working folder
+    parser.add_argument(
+        "source", metavar="SOURCE", type=Path, nargs=count, default=".", help=_SOURCE
+    )
     _add_project_options(parser)
     return parser
 

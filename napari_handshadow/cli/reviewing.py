@@ -65,7 +65,9 @@ def approve(arguments: Namespace) -> int:
             print(f"Took back the approval of {images(len(opened.undo_approving()))}.")
             return 0
         with progress_bar("Approving") as progress:
-            shown = opened.thumbnails(arguments.images, as_stored=True, progress=progress)
+            shown = opened.thumbnails(
+                arguments.images, size=(1, 1), as_stored=True, progress=progress
+            )
             summary = opened.approve(shown)
         summary.failures |= opened.failures
     return conclude(summary, summary.failures)

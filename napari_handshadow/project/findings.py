@@ -70,7 +70,8 @@ class Findings:
 
     def flagged(self, concern: Concern) -> dict[int, float]:
         """The scores of the items that wait for someone to look at them."""
-        return {item: found.score for item, found in self.holding(concern).items() if found.score}
+        query = f"SELECT f.item, score {_HOLDING} AND concern = ? AND score > 0 ORDER BY score"
+        return {row["item"]: row["score"] for row in self._database.read(query, concern)}
 
     def ever_noted(self, concern: Concern) -> set[tuple[int, str]]:
         """The item and the ``about`` of each finding, whether or not it is settled."""

@@ -8,6 +8,8 @@ from .revisions import LABELS, Revisions, insert
 
 #: The kind of a colleague's revision that is kept beside an item's own, and is never its state.
 _SET_ASIDE = "colleague"
+#: The same, where it equalled ours. It is kept so that a later merge knows it.
+_AGREED = "agreed"
 #: What the action begins with when many images are approved at once.
 TOGETHER = "together:"
 
@@ -44,11 +46,11 @@ class Versions:
         if not (rows and (revision := self._revisions.get(uuid))):
             return None
         author, created, kind = rows[0]
-        return Version(revision, author, created, kind == _SET_ASIDE)
+        return Version(revision, author, created, kind != LABELS)
 
-    def take_in(self, version: Version) -> None:
+    def take_in(self, version: Version, *, agreed: bool = False) -> None:
         """Store another project's version under its own UUID, author and time."""
-        kind = _SET_ASIDE if version.is_set_aside else LABELS
+        kind = _AGREED if agreed else _SET_ASIDE if version.is_set_aside else LABELS
         with self._database.transaction() as connection:
             insert(connection, version.revision, kind, version.author, version.created)
 

@@ -1,6 +1,6 @@
 """Time a large project of 640 × 480 photos, and compare its memory with a small one's.
 
-    python tests/benchmarks/project.py FOLDER [--count 10000] [--suggested 300]
+    python tests/benchmarks/project.py FOLDER [--count 10000] [--suggested 200]
 
 FOLDER has ``images/`` and ``masks/``. Up to 200 crops of its photos are linked over and over to
 make up the count. Commands are timed whole, with their start-up.
@@ -71,7 +71,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--count", type=int, default=10_000)
-    parser.add_argument("--suggested", type=int, default=300)
+    parser.add_argument("--suggested", type=int, default=200)
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name)

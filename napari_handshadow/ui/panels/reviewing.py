@@ -3,6 +3,7 @@
 from functools import partial
 from pathlib import Path
 
+from qtpy.QtCore import QTimer
 from qtpy.QtWidgets import QFileDialog
 
 from ...project import PROJECT_SUFFIX, Status
@@ -18,6 +19,8 @@ from .review_grid import Grid
 from .review_versions import Versions
 
 _ORDERS = {"By name": "name", "Least sure first": "uncertain", "Surest first": "certain"}
+_FLAGS = FILTERS[-2:]
+_RETRY_MILLISECONDS = 200
 
 
 class Reviewing(Panel):
@@ -25,6 +28,8 @@ class Reviewing(Panel):
         super().__init__(editor, keys)
         self._session: Session | None = None
         self._counted: object = None
+        #: Where the user was when the latest job began.
+        self._place: object = None
         self.filter = choices({name: name for name in FILTERS}, "Which images the list shows.")
         self.order = choices(_ORDERS, "By how much of each mask the model expects to be wrong.")
         self.filter.activated.connect(lambda: editor.change(self._arrange))
@@ -41,8 +46,10 @@ class Reviewing(Panel):
         tip = "Flags approved labels that a model, taught by the other images, strongly disputes."
         self.checking.start.setToolTip(plain_tip(tip))
         self.rating.ended.connect(self._on_rated)
-        self.checking.ended.connect(partial(self._on_flagged, "disputed"))
-        self.merging.ended.connect(partial(self._on_flagged, "conflicts"))
+        for job in (self.rating, self.checking, self.merging):
+            job.start.clicked.connect(self._note_place)
+        self.checking.ended.connect(lambda _: self._after_job("disputed"))
+        self.merging.ended.connect(lambda _: self._after_job("conflicts"))
         self.rating.hide()
 
         self.add_row(self.filter, self.order)
@@ -68,14 +75,14 @@ class Reviewing(Panel):
             for place, (name, count) in enumerate(counts(session.dataset).items()):
                 self.filter.setItemText(place, f"{name.capitalize()} ({count})")
 
-    def _arrange(self, session: Session) -> None:
+    def _arrange(self, session: Session, stay: bool = False) -> None:
         show, order = self.filter.currentData(), self.order.currentData()
         items = [item for item, _ in queue(session.dataset, show, order)]
         if not items:
             self.editor.notice = f"There are no {show}{' images' * (show != 'conflicts')}."
             self.filter.setCurrentIndex(FILTERS.index(session.shown))
         else:
-            session.arrange(items, show, stay=order == "name" and show not in FILTERS[-2:])
+            session.arrange(items, show, stay=stay or (order == "name" and show not in _FLAGS))
 
     def _on_order(self) -> None:
         session = self.editor.session
@@ -91,17 +98,27 @@ class Reviewing(Panel):
 
     def _on_rated(self, error: BaseException | None) -> None:
         self.rating.setVisible(error is not None or "failed" in self.rating.result.text())
-        self.editor.change(Session.reload)
-        self.editor.change(self._arrange)
+        self._after_job(None)
 
-    def _on_flagged(self, show: str, _: BaseException | None) -> None:
-        def list_them(session: Session) -> None:
+    def _note_place(self) -> None:
+        self._place = self.editor.session and _place_in(self.editor.session)
+
+    def _after_job(self, flag: str | None) -> None:
+        """Someone who has gone on labelling meanwhile is not taken from their image."""
+
+        def take_in(session: Session) -> None:
+            has_waited = self._place == _place_in(session)
             session.reload()
-            if counts(session.dataset)[show]:
-                self.filter.setCurrentIndex(FILTERS.index(show))
+            if flag is None:
+                self._arrange(session, stay=not has_waited)
+            elif has_waited and counts(session.dataset)[flag]:
+                self.filter.setCurrentIndex(FILTERS.index(flag))
                 self._arrange(session)
 
-        self.editor.change(list_them)
+        if self.editor.canvas and self.editor.canvas.painter.is_dragging:
+            QTimer.singleShot(_RETRY_MILLISECONDS, partial(self._after_job, flag))
+        else:
+            self.editor.change(take_in)
 
     def _rating(self, session: Session) -> Work:
         return partial(rate_uncertainty, session.dataset, session.learner.learned)
@@ -117,7 +134,7 @@ class Reviewing(Panel):
     def _open_grid(self, session: Session) -> None:
         session.history.save_or_raise()
         finished = (Status.APPROVED, Status.SKIPPED)
-        is_of_finished = session.shown in (*finished, *FILTERS[-2:])
+        is_of_finished = session.shown in (*finished, *_FLAGS)
         items = [item for item in session.items if is_of_finished or item.status not in finished]
         if items:
             Grid(self, self.editor, session, items).show()
@@ -131,3 +148,7 @@ class Reviewing(Panel):
             Versions(self, self.editor, session, head).show()
         else:
             self.editor.notice = "This image has no approved version yet."
+
+
+def _place_in(session: Session) -> object:
+    return session.image.item.id, session.image.head

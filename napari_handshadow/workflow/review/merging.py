@@ -24,7 +24,6 @@ from ...project import (
     Status,
     Version,
     matching_ids,
-    new_uuid,
 )
 from .. import labelling
 from ..batch import Batch, Job, Progress, images, no_progress
@@ -161,7 +160,7 @@ class _Merger:
         they_went_on = shared is not None and not shared.is_set_aside
         we_went_on = met is not None and not met.is_set_aside
         difference = None if they_went_on or we_went_on else self._compare(mine, state)
-        revision = Revision(item.id, state, action=new_uuid(), uuid=version.revision.uuid)
+        revision = Revision(item.id, state, uuid=version.revision.uuid)
         if met:
             summary.known += 1
         elif they_went_on or _gives_way(head, state):
@@ -171,6 +170,7 @@ class _Merger:
             ours.versions.take_in(replace(version, revision=revision))
             summary.taken += 1
         elif _work(mine) == _work(state):
+            ours.versions.take_in(replace(version, revision=revision), agreed=True)
             summary.same += 1
         else:
             ours.versions.take_in(replace(version, revision=revision, is_set_aside=True))

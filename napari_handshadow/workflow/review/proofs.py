@@ -81,6 +81,7 @@ def proof_of(
 def approve(project: Project, proofs: Iterable[Proof]) -> Approved:
     """In one action. An image that someone has changed since its proof is left out."""
     summary, history = Approved(), History(project, TOGETHER + new_uuid())
+    proofs = list(proofs)  # before the project is locked, as making them takes time
     with project.transaction():
         for proof in proofs:
             item, shown = proof.item, proof.annotation

@@ -64,6 +64,15 @@ def test_either_ruling_lasts_and_loses_neither_side(pair, stored_labels, takes_t
     assert_array_equal(stored_labels(ours)["2.png"], shifted(truths[2], 10 * takes_theirs))
 
 
+def test_the_same_file_brings_no_conflict_after_a_change_of_ours(pair, approve_as):
+    ours, theirs, truths = pair
+    with Review(ours) as review:
+        review.merge(theirs)
+        for path in ("3.png", "4.png"):
+            approve_as(ours, path, truths[0])
+        assert review.merge(theirs).known == 5
+
+
 def test_merging_back_settles_nothing_by_itself(pair):
     ours, theirs, _ = pair
     with Review(ours) as one, Review(theirs) as other:
