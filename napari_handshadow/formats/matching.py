@@ -13,6 +13,8 @@ from ..media import IMAGE_SUFFIXES, is_hidden
 
 MASK_SUFFIXES = (*IMAGE_SUFFIXES, ".gif", ".npy")
 
+#: What a name is filed under: as it is, in lower case, and also without its affixes.
+_EXACT, _ANY_CASE, _BARE = "=", "~", "*"
 _MASK_WORD = (
     r"masks?|labels?|labelids|gt|(?:ground[ _-]?)?truth|seg|segmentation|ann|annotations?"
     r"|pred|predictions?|predicted|probs?|probability|out|output|result|alpha|matte|binary"
@@ -91,7 +93,8 @@ def match_names(
 
 class NameIndex:
     def __init__(self, images: Collection[str]) -> None:
-        self._by_name: dict[tuple[int, str], set[str]] = defaultdict(set)
+        # Most names have one image, and a set for each would take ten times the memory.
+        self._by_name: dict[str, str | set[str]] = {}
         self._by_folder: dict[str, set[str]] = defaultdict(set)
         self._by_place: dict[tuple[str, ...], set[str]] = defaultdict(set)
         for image in images:
@@ -100,7 +103,11 @@ class NameIndex:
             for folder in folders:
                 self._by_folder[folder].add(image)
             for key in _image_keys(image):
-                self._by_name[key].add(image)
+                known = self._by_name.setdefault(key, image)
+                if isinstance(known, set):
+                    known.add(image)
+                elif known != image:
+                    self._by_name[key] = {known, image}
 
     def named(self, name: str) -> set[str]:
         """The images that a path in a table or a dataset could mean."""
@@ -118,6 +125,7 @@ class NameIndex:
             within = [same_place]
         for key in _mask_keys(mask, is_photo):
             named = self._by_name.get(key, set())
+            named = {named} if isinstance(named, str) else named
             if beside := named & same_place:
                 return 0, beside
             if found := _common([named, *within]):
@@ -130,19 +138,19 @@ def _common(sets: list[set[str]]) -> set[str]:
     return smallest.intersection(*others) if others else smallest
 
 
-def _image_keys(image: str) -> list[tuple[int, str]]:
+def _image_keys(image: str) -> list[str]:
     *folders, name = _composed(image).split("/")
     stem, _, extension = name.rpartition(".")
     flat = ["__".join([*folders[start:], stem]) for start in range(len(folders))]
     names = [name, f"{stem}_{extension}", stem, *flat]
     return [
-        *((1, each) for each in names),
-        *((2, each.casefold()) for each in names),
-        (3, _PHOTO_AFFIX.sub("", stem.casefold())),
+        *(_EXACT + each for each in names),
+        *(_ANY_CASE + each.casefold() for each in names),
+        _BARE + _PHOTO_AFFIX.sub("", stem.casefold()),
     ]
 
 
-def _mask_keys(mask: str, is_photo: bool) -> list[tuple[int, str]]:
+def _mask_keys(mask: str, is_photo: bool) -> list[str]:
     """From the closest likeness to the loosest."""
     name = _composed(mask).rpartition("/")[2]
     stem = name.rpartition(".")[0] if name.lower().endswith(MASK_SUFFIXES) else name
@@ -150,8 +158,8 @@ def _mask_keys(mask: str, is_photo: bool) -> list[tuple[int, str]]:
     while (shorter := _LAST_MASK_WORD.sub("", stems[-1])) != stems[-1]:
         stems.append(shorter)
     stems.append(_MASK_AFFIX.sub("", stems[0], count=1))
-    whole = [(1, name), (2, name.casefold())] if is_photo else []
-    return [*whole, (1, stem), *((2, each) for each in stems), (3, stems[-1])]
+    whole = [_EXACT + name, _ANY_CASE + name.casefold()] if is_photo else []
+    return [*whole, _EXACT + stem, *(_ANY_CASE + each for each in stems), _BARE + stems[-1]]
 
 
 def _folders(path: str) -> tuple[str, ...]:

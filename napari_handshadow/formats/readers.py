@@ -63,7 +63,7 @@ READERS = {"masks": _read_masks} | _DATASETS | {"cvat": _read_cvat}
 
 
 @contextmanager
-def open_labels(path: Path, format: str | None, photos: Collection[Path]) -> Iterator[Source]:
+def open_labels(path: Path, format: str | None, photos: Collection[str]) -> Iterator[Source]:
     """The labels in a folder, a zip or one file. ``photos`` are never taken for masks."""
     if format and format not in READERS:
         raise LabelsError(f"The formats are {', '.join(READERS)}, not {format}.")
@@ -81,7 +81,7 @@ def open_labels(path: Path, format: str | None, photos: Collection[Path]) -> Ite
         yield source
 
 
-def _source(path: Path, format: str | None, photos: Collection[Path]) -> Source:
+def _source(path: Path, format: str | None, photos: Collection[str]) -> Source:
     if path.name == MANIFEST_NAME or path.suffix.lower() in (".yaml", ".yml"):
         path = path.parent
     if format is None and (source := own.read(path, READERS, _listing)):
@@ -106,13 +106,15 @@ def _listing(path: Path) -> Listing:
     return Listing(path.parent, [path.name])
 
 
-def _without_photos(listing: Listing, photos: Collection[Path]) -> Listing:
+def _without_photos(listing: Listing, photos: Collection[str]) -> Listing:
     """Nor copies of them in ``images/`` beside ``masks/``, nor an export in a sub-folder."""
     exports = tuple(
         name.removesuffix(MANIFEST_NAME) for name in listing.ending(f"/{MANIFEST_NAME}")
     )
     files = [
-        f for f in listing.files if listing.folder / f not in photos and not f.startswith(exports)
+        f
+        for f in listing.files
+        if str(listing.folder / f) not in photos and not f.startswith(exports)
     ]
     folders = {part for file in files for part in file.split("/")[:-1]}
     if any(map(is_mask_folder, folders)):

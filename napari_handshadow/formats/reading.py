@@ -24,7 +24,7 @@ class LabelsError(Exception):
     """The labels cannot be imported. The message is in words for the user."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Labelled:
     """One image's labels, not read yet."""
 
@@ -91,10 +91,11 @@ class Listing:
     def mask_files(
         self, files: Iterable[str], names: Mapping[Value, str] | None = None
     ) -> list[Labelled]:
-        return [Labelled(file, file, partial(_load, self.folder / file, names)) for file in files]
+        return [Labelled(file, file, partial(_load, self.folder, file, names)) for file in files]
 
 
-def _load(path: Path, names: Mapping[Value, str] | None, shape: Shape) -> Mask:
+def _load(folder: Path, file: str, names: Mapping[Value, str] | None, shape: Shape) -> Mask:
+    path = folder / file
     return read_mask(path) if names is None else read_mask(path, is_exact=True).named(names)
 
 

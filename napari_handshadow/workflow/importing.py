@@ -63,7 +63,7 @@ def import_labels(
     if orientation not in (None, "upright", "stored"):
         raise LabelsError(f"The orientation is upright or stored, not {orientation}.")
     mapping = {str(value): str(name) for value, name in (mapping or {}).items()}
-    photos = {dataset.path_of(item) for item in dataset.items}
+    photos = {str(dataset.path_of(item)) for item in dataset.items}
     with (
         Project(dataset.project.path) as project,
         open_labels(labels.expanduser(), format, photos) as source,
