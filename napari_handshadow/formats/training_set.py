@@ -4,8 +4,6 @@ Each image's files wait with a receipt, so an interrupted export goes on where i
 memory holds none of them.
 """
 
-import json
-import zlib
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
@@ -18,6 +16,7 @@ from ..labels import IGNORE, LIT, folding_table
 from . import pictures
 from .contact_sheet import CONTACT_SHEET, contact_sheet, tile
 from .destination import Destination
+from .shelf import Shelf
 from .splits import likeness
 from .writing import SPLITS, Entries, Entry, Example, Writer
 
@@ -70,29 +69,19 @@ def _overlap(labels: np.ndarray, kept: np.ndarray) -> float:
 
 class TrainingSet:
     def __init__(self, destination: Destination, writer: Writer) -> None:
-        self._destination, self._writer, self._kept = destination, writer, destination.kept
+        self._destination, self._writer, self._shelf = destination, writer, Shelf(destination)
 
     def put(self, key: str, image: Rendered) -> None:
         """``key`` is a file name that changes with anything that ``image`` depends on."""
-        for number, data in enumerate(image.files.values()):
-            (self._kept / f"{key}.{number}").write_bytes(data)
-        files = {path: zlib.crc32(data) for path, data in image.files.items()}
-        receipt = [vars(image.entry) | {"files": files}, image.likeness.hex()]
-        (self._kept / key).write_text(json.dumps(receipt))
+        self._shelf.put(key, image.files, [vars(image.entry), image.likeness.hex()])
 
     def has(self, key: str) -> bool:
-        try:
-            return all(
-                zlib.crc32((self._kept / f"{key}.{number}").read_bytes()) == checksum
-                for number, checksum in enumerate(self.receipt(key)[0].files.values())
-            )
-        except (OSError, TypeError, ValueError):
-            return False
+        return self._shelf.has(key)
 
     def receipt(self, key: str) -> tuple[Entry, bytes]:
         """The entry, with its paths not yet filled in, and the image's `likeness`."""
-        fields, thumbnail = json.loads((self._kept / key).read_bytes())
-        return Entry(**fields), bytes.fromhex(thumbnail)
+        files, (fields, thumbnail) = self._shelf.receipt(key)
+        return Entry(**fields | {"files": files}), bytes.fromhex(thumbnail)
 
     def finish(
         self, splits: Mapping[str, str], about: dict[str, Any], tick: Callable[[], None]
@@ -121,7 +110,7 @@ class TrainingSet:
         tiles = []
         for key, entry, place in zip(splits, loose(None), places(), strict=True):
             for number, path in enumerate(entry.files):
-                part = self._kept / f"{key}.{number}"
+                part = self._shelf.part(key, number)
                 if path == _TILE:
                     tiles.append((f"{entry.split}: {entry.name}", part.read_bytes()))
                 else:

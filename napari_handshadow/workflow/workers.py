@@ -1,10 +1,12 @@
 """Where a batch's work is done: here, in other processes, or on a dask cluster."""
 
+import os
 import signal
+import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import BrokenExecutor, Future, wait
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from typing import Any, Protocol
 
@@ -18,8 +20,6 @@ CRASHED = "The process that worked on it died, perhaps for lack of memory."
 TICK_SECONDS = 0.2
 #: Fewer tasks than this are done before a process has started.
 _WORTH_PROCESSES = 24
-#: After this long without work a process ends, so that none outlives a killed coordinator.
-_IDLE_SECONDS = 20
 _ONE_THREAD_EACH = dict.fromkeys(
     ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"), "1"
 )
@@ -114,9 +114,8 @@ class _Processes:
 
         return ProcessPoolExecutor(
             size,
-            timeout=_IDLE_SECONDS,
             initializer=_take_on,
-            initargs=(self._work,),
+            initargs=(self._work, os.getpid()),
             env=_ONE_THREAD_EACH,
         )
 
@@ -131,9 +130,19 @@ def _survives(future: Future[Any], tick: Tick) -> bool:
 _taken_on: list[Work] = []
 
 
-def _take_on(work: Work) -> None:
+def _take_on(work: Work, coordinator: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is the coordinator's to handle
+    threading.Thread(target=_end_with, args=(coordinator,), daemon=True).start()
     _taken_on.append(work)
+
+
+def _end_with(coordinator: int) -> None:
+    """A coordinator that is killed cannot stop its workers."""
+    import psutil
+
+    with suppress(psutil.NoSuchProcess):
+        psutil.Process(coordinator).wait()
+    os._exit(1)
 
 
 def _do(task: Any) -> Any:

@@ -1,7 +1,12 @@
 import os
 import shutil
+import subprocess
+import sys
+import time
 from concurrent.futures import CancelledError
+from contextlib import suppress
 
+import psutil
 import pytest
 
 from napari_handshadow import remove_shadows, suggest_labels
@@ -27,6 +32,25 @@ def test_a_task_that_kills_its_process_fails_alone():
     assert results.pop(5) == CRASHED
     assert [number for number, _ in results.values()] == [*range(5), *range(6, 30)]
     assert os.getpid() not in {process for _, process in results.values()}
+
+
+def test_no_process_outlives_a_killed_coordinator():
+    script = (
+        "import os; from napari_handshadow.workflow.workers import Workers\n"
+        "for _, id in Workers(2).run(lambda _: os.getpid(), range(99), 99, lambda: None):\n"
+        "    print(id, flush=True); input()"
+    )
+    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+    with subprocess.Popen([sys.executable, "-c", script], **pipes) as coordinator:
+        worker = psutil.Process(int(coordinator.stdout.readline()))
+        coordinator.kill()
+    with suppress(psutil.NoSuchProcess):
+        for _ in range(600):
+            if worker.status() == psutil.STATUS_ZOMBIE:
+                return
+            time.sleep(0.1)
+        worker.kill()
+        pytest.fail("the worker lives on")
 
 
 def test_processes_give_what_one_core_gives(labelled_folder, stored_labels, tmp_path, monkeypatch):
