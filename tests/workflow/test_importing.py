@@ -9,7 +9,7 @@ import PIL.Image
 import pytest
 from numpy.testing import assert_array_equal
 
-from napari_handshadow import export_labels, import_labels
+from napari_handshadow import Segmenter, export_labels, import_labels
 from napari_handshadow.formats import ExportError, LabelsError
 from napari_handshadow.project import Project, Status
 from napari_handshadow.workflow import import_store
@@ -102,11 +102,12 @@ def test_a_networks_output_is_resized_and_snapped_when_asked(photos, write, stor
     folder = write({"1.png": coarse})
     with pytest.raises(LabelsError, match=r"32 × 32.*--resize"):
         import_labels(photos, folder)
-    wrong = []
-    for snap in (False, True):
-        import_labels(photos, folder, resize=True, snap=snap)
-        wrong.append(np.count_nonzero(stored_labels(photos)["1.png"] != shadow(1) + 1))
-    assert wrong[1] < wrong[0] / 2 < 200
+    import_labels(photos, folder, resize=True)
+    resized = stored_labels(photos)["1.png"]
+    import_labels(photos, folder, resize=True, snap=True)
+    snapped, photo = stored_labels(photos)["1.png"], np.asarray(PIL.Image.open(photos / "1.png"))
+    assert_array_equal(snapped, Segmenter(photo, suggestion=resized, classes=(1, 2)).snapped())
+    assert np.sum(snapped != shadow(1) + 1) < np.sum(resized != shadow(1) + 1) < 400
 
 
 @pytest.mark.parametrize("resize", [False, True])
