@@ -229,7 +229,12 @@ class Editor(QObject):
         self._tell_if_finished()
 
     def _tell_if_finished(self) -> None:
-        if self.session and self.session.is_finished:
+        if not (session := self.session):
+            return
+        if session.shown != "all":
+            if session.list_is_finished:
+                self.notice = "That is the end of this list. Choose another under Review."
+        elif session.is_finished:
             self.notice = "That was the last one. Export writes your training set."
 
     def _on_painted(self, patch: Patch, pin: bool) -> None:

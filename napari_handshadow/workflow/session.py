@@ -82,6 +82,12 @@ class Session:
         return not any(map(self._is_unfinished, self.dataset.items))
 
     @property
+    def list_is_finished(self) -> bool:
+        """Whether the user is at the end of `items`, with none of them left to label."""
+        image = self.image
+        return not (image.flags or self._is_unfinished(image.item)) and self._likely_next() is None
+
+    @property
     def can_undo(self) -> bool:
         head = self.image.head
         return bool(self.undo_instead or self._departures or (head and head.undo))

@@ -97,6 +97,8 @@ def test_a_session_goes_through_an_arranged_list(open_session):
     for expected in (fourth, first, third):
         session.wait()
         assert session.image.item is expected
+        assert not session.list_is_finished
         session.approve(session.image.mask)
     assert session.count(Status.APPROVED) == 3
+    assert session.list_is_finished
     assert not session.is_finished
