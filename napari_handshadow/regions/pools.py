@@ -22,6 +22,12 @@ def group_pool(groups: np.ndarray, area: np.ndarray) -> Pool:
     return [gather, sparse.csr_array((np.ones_like(shares), (regions, groups)), gather.shape[::-1])]
 
 
+def colour_groups(graph: RegionGraph, width: float, offset: float = 0) -> np.ndarray:
+    """Numbers the regions by the cube of colour space, ``width`` wide, that they fall in."""
+    cubes = np.floor(graph.colour / width + offset).astype(np.int64) @ [1, 1 << 10, 1 << 20]
+    return np.unique(cubes, return_inverse=True)[1]
+
+
 def neighbour_pool(graph: RegionGraph) -> Pool:
     """Neighbours count by their ``affinity``."""
     starts, neighbours, edge_of = graph.neighbours

@@ -1,13 +1,11 @@
 """Turns a suggester's scores into labels that follow the photo's edges."""
 
+import cv2
 import numpy as np
-from scipy.special import log_softmax, softmax
 
 from napari_handshadow.labels import PENUMBRA, folding_table
-from napari_handshadow.regions.graph import RegionGraph
-from napari_handshadow.regions.paths import surfaces
 from napari_handshadow.regions.photo import resized
-from napari_handshadow.regions.pools import group_pool, pooled
+from napari_handshadow.segment.cues import costs_to_cut, region_costs
 from napari_handshadow.segment.cuts import colour_costs, cut_pixels, cut_regions, on_boundary
 from napari_handshadow.segment.full_size import enlarge_into
 from napari_handshadow.segment.suggestion import Suggestion, as_confidence
@@ -15,36 +13,28 @@ from napari_handshadow.suggesters.penumbra import split_penumbra
 from napari_handshadow.suggesters.scores import Scene, Scores
 
 #: How much the scores count against colour when the boundary's pixels are decided.
-SCORE_WEIGHT = 0.2
-_SURFACE_LIMITS = np.array([0.004, 0.02, 0.12])
-TRUST, CLIP = 0.15, 3
-
-
-def _shared(graph: RegionGraph, costs: np.ndarray) -> np.ndarray:
-    """Costs averaged with their surface's, so that a gap between fingers joins the wall."""
-    levels = surfaces(graph, np.ones(len(graph.edges), bool), _SURFACE_LIMITS)[1:]
-    return np.mean(
-        [costs, *(pooled(group_pool(groups, graph.area), costs) for groups in levels)], axis=0
-    )
+_PIXEL_SCORE_WEIGHT = 0.5
 
 
 def cut_scores(scene: Scene, scores: Scores) -> tuple[np.ndarray, np.ndarray]:
     """Labels at working size, and the confidence in each."""
-    graph, colour = scene.graph, scene.photo.colour
+    graph, colour, classes = scene.graph, scene.photo.colour, scores.classes
     logits = resized(np.ascontiguousarray(scores.logits, np.float32), scene.photo.shape)
-    costs = -log_softmax(graph.mean(logits), axis=1)
-    by_region = cut_regions(graph, TRUST * _shared(graph, np.minimum(costs, CLIP)))
-    chances = (np.eye(len(scores.classes))[by_region] + softmax(-costs, axis=1)) / 2
-    choice = by_region.astype(np.uint8)[graph.index]
-    pixels = np.flatnonzero(on_boundary(graph, by_region, np.ones(graph.count, bool))[graph.index])
-    own = logits.reshape(-1, len(scores.classes))[pixels]
-    pixel_costs = colour_costs(graph, colour, chances, pixels) + SCORE_WEIGHT * (
-        own.max(initial=0) - own
-    )
+    costs = region_costs(graph, classes, logits)
+    by_region = cut_regions(graph, costs_to_cut(graph, classes, costs))
+    choice = by_region.astype(np.uint8).take(graph.index)
+    band = on_boundary(graph, by_region, np.ones(graph.count, bool))
+    pixels = np.flatnonzero(band.take(graph.index))
+    pixel_costs = colour_costs(graph, colour, by_region, costs, pixels)
+    pixel_costs -= _PIXEL_SCORE_WEIGHT * logits.reshape(-1, len(classes))[pixels]
     choice.flat[pixels] = cut_pixels(colour, choice, pixels, pixel_costs)
+    for kind, margin in scores.margins.items():
+        disc = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * margin + 1,) * 2)
+        column = classes.index(kind)
+        choice[cv2.dilate((choice == column).view(np.uint8), disc) > 0] = column
     log_odds = -costs - np.log(np.maximum(1 - np.exp(-costs), 1e-5))
-    confidence = np.maximum(as_confidence(log_odds), 1)[graph.index, choice]
-    return np.array(scores.classes, np.uint8)[choice], confidence
+    confidence = np.maximum(as_confidence(log_odds), 1).take(graph.index * len(classes) + choice)
+    return np.array(classes, np.uint8).take(choice), confidence
 
 
 def automatic_suggestion(
@@ -57,11 +47,7 @@ def automatic_suggestion(
             small = split_penumbra(photo.grey, small)
     else:
         small, confidence = found, as_confidence(np.ones((1, 1)))
+    small = np.frombuffer(folding_table(classes), np.uint8).take(small)
     labels = np.empty(photo.full_shape, np.uint8)
-    enlarge_into(
-        labels,
-        photo,
-        np.frombuffer(folding_table(classes), np.uint8).take(small),
-        np.ones(photo.shape, bool),
-    )
+    enlarge_into(labels, photo, small, np.ones(photo.shape, bool))
     return Suggestion(labels, confidence)

@@ -4,7 +4,6 @@ from functools import cached_property
 
 import cv2
 import numpy as np
-from scipy.special import softmax
 
 from napari_handshadow.labels import IGNORE, LIT, PENUMBRA, SHADOW
 from napari_handshadow.regions.graph import RegionGraph, pieces_graph
@@ -104,8 +103,7 @@ class Correction:
         painted_over = np.any([(shares[kind] > 0) & (by_region != kind) for kind in shares], axis=0)
         free = on_boundary(graph, by_region, disputed) | painted_over
         pixels = np.flatnonzero((free & (by_region != IGNORE)).take(graph.index))
-        chances = (np.eye(len(kinds))[choice] + softmax(-costs, axis=1)) / 2
-        pixel_costs = colour_costs(graph, self.colour, chances, pixels)
+        pixel_costs = colour_costs(graph, self.colour, choice, costs, pixels)
         allowed = kept | np.isin(kinds, opposed)
         paint = strokes.ravel()[pixels, None]
         allowed = np.where(paint, paint == kinds, allowed[graph.index.ravel()[pixels]])

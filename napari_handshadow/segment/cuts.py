@@ -1,6 +1,7 @@
 """The two graph cuts: first between regions, then between the pixels along their boundary."""
 
 import numpy as np
+from scipy.special import softmax
 
 from napari_handshadow.compiled import compiled
 from napari_handshadow.cut import minimize
@@ -8,7 +9,8 @@ from napari_handshadow.regions.graph import RegionGraph, squared_gap
 
 #: A cost that no boundary outweighs. It is finite because max-flow hangs on infinities.
 FORBIDDEN = 1e4
-PIXEL_SMOOTHNESS, PIXEL_CONTRAST, PIXEL_FLOOR = 8.0, 0.08, 0.25
+#: The price of a boundary between like pixels, the colour step that halves it, and its least share.
+PIXEL_SMOOTHNESS, PIXEL_CONTRAST, PIXEL_FLOOR = 10.0, 0.08, 0.25
 #: How far in colour, and in region widths, a region's vote on a pixel reaches.
 VOTE_COLOUR, VOTE_DISTANCE = 0.2, 1.5
 
@@ -61,9 +63,14 @@ def _votes(
 
 
 def colour_costs(
-    graph: RegionGraph, colour: np.ndarray, chances: np.ndarray, pixels: np.ndarray
+    graph: RegionGraph,
+    colour: np.ndarray,
+    choice: np.ndarray,
+    costs: np.ndarray,
+    pixels: np.ndarray,
 ) -> np.ndarray:
-    """Costs for ``pixels`` (flat indices) from the ``chances`` of the regions they look like."""
+    """Costs for ``pixels`` (flat indices), from the cut and the costs of the regions like them."""
+    chances = (np.eye(costs.shape[1])[choice] + softmax(-costs, axis=1)) / 2
     spread = VOTE_COLOUR**2 + graph.roughness**2
     nearness = np.full(graph.count, (VOTE_DISTANCE * graph.spacing) ** -2)
     looks = np.c_[graph.centre, graph.colour, nearness, 1 / spread, graph.area / spread]
@@ -74,10 +81,12 @@ def colour_costs(
 
 @compiled
 def _band_edges(
-    pixels: np.ndarray, colour: np.ndarray, choice: np.ndarray, costs: np.ndarray, shape: tuple
+    pixels: np.ndarray,
+    colour: np.ndarray,
+    choice: np.ndarray,
+    costs: np.ndarray,
 ) -> tuple[np.ndarray, np.ndarray]:
     """Edges within the band. Those that lead out of it are added to ``costs``."""
-    smoothness, contrast, floor = shape
     rows, cols = choice.shape
     node_at = np.full(rows * cols, -1, np.int32)
     for node in range(len(pixels)):
@@ -94,7 +103,7 @@ def _band_edges(
             if 0 <= other < node:
                 continue
             gap = squared_gap(colour, row, col, near_row, near_col)
-            weight = smoothness * (floor + 1 / (1 + gap / contrast**2))
+            weight = PIXEL_SMOOTHNESS * (PIXEL_FLOOR + 1 / (1 + gap / PIXEL_CONTRAST**2))
             if other < 0:
                 if choice[near_row, near_col] < costs.shape[1]:
                     costs[node, choice[near_row, near_col]] -= weight
@@ -110,6 +119,5 @@ def cut_pixels(
     """The best column of ``costs`` for each of ``pixels``, given the others' ``choice``."""
     if not len(pixels):
         return np.empty(0, np.intp)
-    costs = costs.astype(np.float32) + np.float32(5 * PIXEL_SMOOTHNESS)
-    shape = PIXEL_SMOOTHNESS, PIXEL_CONTRAST, PIXEL_FLOOR
-    return _potts(costs, *_band_edges(pixels, colour, choice, costs, shape))
+    costs = costs.astype(np.float32)
+    return _potts(costs, *_band_edges(pixels, colour, choice, costs))

@@ -9,7 +9,7 @@ from napari_handshadow.compiled import compiled
 from napari_handshadow.regions.features import spread_sample
 from napari_handshadow.regions.graph import RegionGraph
 from napari_handshadow.regions.paths import UNREACHED, geodesic, surfaces
-from napari_handshadow.regions.pools import Pool, group_pool, neighbour_pool
+from napari_handshadow.regions.pools import Pool, colour_groups, group_pool, neighbour_pool
 
 #: Colours are compared with at most this many regions of each kind.
 _SAMPLE = 96
@@ -69,11 +69,10 @@ class Evidence:
     def pools(self) -> list[Pool]:
         """Neighbours, three sizes of surface, the suggestion's pieces, and like colours."""
         graph = self.graph
-        bins = np.floor(graph.colour / _COLOUR_BIN).astype(np.int64) @ [1, 1 << 10, 1 << 20]
         groupings = [
             *surfaces(graph, self._agree, _SURFACE_LIMITS),
             graph.groups(self._agree),
-            np.unique(bins, return_inverse=True)[1],
+            colour_groups(graph, _COLOUR_BIN),
         ]
         return [neighbour_pool(graph), *(group_pool(groups, graph.area) for groups in groupings)]
 

@@ -9,7 +9,7 @@ from napari_handshadow.segment.automatic import cut_scores
 from napari_handshadow.suggesters.scores import Scene, Scores
 
 #: How far an outline may move, as a share of the photo's mean side.
-_REACH = 0.025
+_REACH = 0.035
 _DEPTH_WEIGHT = 3.0
 
 

@@ -8,9 +8,10 @@ from threadpoolctl import ThreadpoolController
 from napari_handshadow.regions.features import spread_sample
 from napari_handshadow.suggesters.examples import Example
 
-ITER, LEAVES, C, TREES, DEEP_C, RATE, LEAF = 30, 12, 0.01, 0.5, 0.01, 0.25, 20
 _MOST_ROWS = 10_000
 _CERTAIN = 4.0
+#: Deep features are many, so they are shrunk to be penalised more.
+_DEEP_SCALE = np.float32(0.3)
 _thread_pools = cache(ThreadpoolController)  # finding them takes milliseconds
 
 
@@ -34,17 +35,16 @@ class Classifier:
         deeps = [example.deep for example in examples if example.deep is not None]
         self._mean, self._spread = features.mean(axis=0), features.std(axis=0) + 1e-3
         self._trees = HistGradientBoostingClassifier(
-            learning_rate=RATE,
-            max_iter=ITER,
-            max_leaf_nodes=LEAVES,
-            min_samples_leaf=LEAF,
+            learning_rate=0.25,
+            max_iter=40,
+            max_leaf_nodes=12,
             max_features=0.3,
             max_bins=32,
             l2_regularization=5,
             early_stopping=False,
             random_state=0,
         )
-        self._linear = LogisticRegression(C=C, tol=2e-3, max_iter=300)
+        self._linear = LogisticRegression(C=0.1, tol=2e-3, max_iter=300)
         # The other cores are for the user's strokes, and OpenMP crawls when it must share them.
         with _thread_pools().limit(limits=1, user_api="openmp"):
             self._trees.fit(features, truth)
@@ -54,13 +54,11 @@ class Classifier:
 
     def _scaled(self, features: np.ndarray, deep: np.ndarray | None) -> np.ndarray:
         scaled = (features - self._mean) / self._spread
-        return scaled if deep is None else np.c_[scaled, deep * np.float32((DEEP_C / C) ** 0.5)]
+        return scaled if deep is None else np.c_[scaled, deep * _DEEP_SCALE]
 
     def log_odds(self, features: np.ndarray, deep: np.ndarray | None) -> np.ndarray:
         if self._constant is not None:
             return np.full(len(features), self._constant)
         with _thread_pools().limit(limits=1, user_api="openmp"):
             by_trees = self._trees.decision_function(features)
-        return TREES * by_trees + (1 - TREES) * self._linear.decision_function(
-            self._scaled(features, deep)
-        )
+        return (by_trees + self._linear.decision_function(self._scaled(features, deep))) / 2

@@ -6,13 +6,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from napari_handshadow.labels import HAND, IGNORE, LAST_CLASS, LIT, PENUMBRA, SHADOW
+from napari_handshadow.labels import IGNORE, LAST_CLASS, LIT, PENUMBRA, SHADOW
 from napari_handshadow.regions.checks import checked_ids
 from napari_handshadow.regions.features import at_centres, region_features, spread_sample
 from napari_handshadow.regions.photo import Photo, resized, resized_labels
 from napari_handshadow.suggesters.deep import DEFAULT_SOURCE, deep_features
+from napari_handshadow.suggesters.margins import outline_margin
 from napari_handshadow.suggesters.material import shade_balances
-from napari_handshadow.suggesters.network import network_view
+from napari_handshadow.suggesters.network import network_odds
 from napari_handshadow.suggesters.scores import Scene
 
 ROWS = 500
@@ -29,8 +30,7 @@ def deep_source(deep: Deep) -> str | None:
 class Description:
     """A photo as a model sees it.
 
-    Log-odds are the unlearned ones, by class: a thing against everything else, and shadow against
-    lit surface.
+    Log-odds are the unlearned ones, by class, as ``Scores.from_odds`` takes them.
     """
 
     features: np.ndarray  # (regions, k)
@@ -41,11 +41,7 @@ class Description:
 
 def describe(scene: Scene, source: str | None) -> Description:
     photo, graph = scene.photo, scene.graph
-    scores, seen = network_view(scene)
-    logits = dict(zip(scores.classes, np.moveaxis(scores.logits, 2, 0), strict=True))
-    odds = {SHADOW: logits[SHADOW] - logits[LIT]}
-    if HAND in logits:
-        odds[HAND] = logits[HAND] - np.logaddexp(logits[LIT], logits[SHADOW])
+    odds, seen = network_odds(scene)
     by_pixel = {kind: resized(plane, photo.shape) for kind, plane in odds.items()}
     by_region = {kind: graph.mean(plane) for kind, plane in by_pixel.items()}
     columns = [*by_region.values(), region_features(photo, graph), shade_balances(graph)]
@@ -63,6 +59,7 @@ class Example:
     deep: np.ndarray | None
     unlearned: dict[int, np.ndarray]
     answers: dict[int, tuple[np.ndarray, np.ndarray]]
+    margins: dict[int, int]
 
 
 def example_of(
@@ -102,4 +99,5 @@ def example_of(
         None if seen.deep is None else seen.deep[rows].astype(np.float16),
         {kind: odds[rows] for kind, odds in seen.by_region.items()},
         answers,
+        {kind: outline_margin(scene.photo, labels == kind) for kind in shares if kind > PENUMBRA},
     )

@@ -2,12 +2,12 @@
 
 import itertools
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from statistics import median_low
 from typing import TypeVar
 
 import numpy as np
 
-from napari_handshadow.labels import LIT, SHADOW
 from napari_handshadow.suggesters.classifier import Classifier
 from napari_handshadow.suggesters.examples import Deep, Example, deep_source, describe, example_of
 from napari_handshadow.suggesters.scores import Scene, Scores, check_task
@@ -40,6 +40,7 @@ class Model:
     examples: int
     trials: dict[int, Trial]
     classifiers: dict[int, tuple[Classifier, float]]
+    margins: dict[int, int]
 
     @property
     def is_useful(self) -> bool:
@@ -55,9 +56,7 @@ class Model:
             )
             shift = (trust * shift).astype(np.float32).take(scene.graph.index)
             odds[kind] = odds.get(kind, _UNKNOWN) + shift
-        shadow = odds.pop(SHADOW)
-        lit = -np.logaddexp(0, shadow)
-        return Scores((LIT, SHADOW, *odds), np.dstack([lit, lit + shadow, *odds.values()]))
+        return replace(Scores.from_odds(odds), margins=self.margins)
 
 
 def _overlap(log_odds: np.ndarray, truth: np.ndarray, weights: np.ndarray) -> float:
@@ -80,7 +79,7 @@ def _held_aside(examples: list[Example], kind: int) -> np.ndarray:
 
 def fit(examples: Sequence[Example], task: str, deep: Deep = False) -> Model:
     """A model from examples that ``example_of`` made for the same ``task`` and ``deep``."""
-    trials, classifiers = {}, {}
+    trials, classifiers, margins = {}, {}, {}
     for kind in sorted({kind for example in examples for kind in example.answers}):
         telling = [example for example in examples if kind in example.answers]
         if len(telling) < 2:
@@ -89,7 +88,9 @@ def fit(examples: Sequence[Example], task: str, deep: Deep = False) -> Model:
         trials[kind] = Trial(float(overlaps[0]), float(overlaps[1:].max()))
         if trust := _TRUSTS[overlaps.argmax()]:
             classifiers[kind] = Classifier(telling, kind), trust
-    return Model(task, deep_source(deep), len(examples), trials, classifiers)
+            drawn = [example.margins[kind] for example in telling if kind in example.margins]
+            margins[kind] = median_low(drawn or [0])
+    return Model(task, deep_source(deep), len(examples), trials, classifiers, margins)
 
 
 def _sample(items: Iterable[Item]) -> list[Item]:

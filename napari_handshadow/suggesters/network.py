@@ -1,6 +1,7 @@
 """Suggestions from small networks that have seen generated pictures only."""
 
 import threading
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
@@ -13,8 +14,12 @@ from napari_handshadow.suggesters.scores import Scene, Scores
 
 WEIGHTS = Path(__file__).parent / "weights"
 CLASSES = {"shadow": (LIT, SHADOW), "hand": (LIT, SHADOW, HAND)}
-SIDES = {"shadow": (288, 192), "hand": (192, 128)}
-BIAS = {"shadow": (0, 0.7), "hand": (0, 0, 0)}
+#: Scores are averaged over views of about this many pixels a side.
+SIDES = {"shadow": (320, 256, 192, 128), "hand": (256, 192, 160, 128)}
+#: Real photos are more varied than generated ones, so the networks are too doubtful of them.
+_SHADOW_BIAS, _HAND_BIAS = 1.6, 0.2
+#: People draw a hand's outline just outside its edge, by about this share of the photo's side.
+_MARGIN = 0.0014
 _STRIDE = 32
 _one_at_a_time = threading.Lock()  # an OpenCV network keeps its input between calls
 
@@ -48,15 +53,26 @@ def run_network(name: str, photo: Photo, side: int, mirrored: bool = False) -> l
         return [np.moveaxis(output[0], 0, -1)[:, columns].copy() for output in outputs]
 
 
-def network_view(scene: Scene) -> tuple[Scores, np.ndarray]:
-    """Scores averaged over several sizes, every other one mirrored, and the first's features."""
-    views = [
-        run_network(scene.task, scene.photo, side, mirrored=index % 2 == 1)
-        for index, side in enumerate(SIDES[scene.task])
-    ]
+def _averaged(name: str, photo: Photo, sides: tuple[int, ...]) -> list[np.ndarray]:
+    """Each class's mean scores, every other view mirrored, and then the first view's features."""
+    views = [run_network(name, photo, side, index % 2 == 1) for index, side in enumerate(sides)]
     logits = np.mean([resized(scores, views[0][0].shape) for scores, _ in views], axis=0)
-    return Scores(CLASSES[scene.task], logits + np.array(BIAS[scene.task], np.float32)), views[0][1]
+    return [*np.moveaxis(logits, 2, 0), views[0][1]]
+
+
+def network_odds(scene: Scene) -> tuple[dict[int, np.ndarray], np.ndarray]:
+    """Log-odds as ``Scores.from_odds`` takes them, and the network's features."""
+    sides = SIDES["shadow"] if scene.task == "shadow" else SIDES["shadow"][1:2]
+    lit, shadow, features = _averaged("shadow", scene.photo, sides)
+    any_shadow = shadow - lit + _SHADOW_BIAS
+    if scene.task == "shadow":
+        return {SHADOW: any_shadow}, features
+    lit, shadow, hand, features = _averaged("hand", scene.photo, SIDES["hand"])
+    # The hand's network knows where its shadow should fall, and the other what one looks like.
+    its_shadow = 0.7 * resized(any_shadow, lit.shape) + 0.3 * (shadow - lit)
+    return {SHADOW: its_shadow, HAND: hand - np.logaddexp(lit, shadow) + _HAND_BIAS}, features
 
 
 def network(scene: Scene) -> Scores:
-    return network_view(scene)[0]
+    margins = {HAND: round(_MARGIN * scene.photo.grey.size**0.5)} if scene.task == "hand" else {}
+    return replace(Scores.from_odds(network_odds(scene)[0]), margins=margins)

@@ -1,11 +1,11 @@
 """What every suggester takes and gives."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 
-from napari_handshadow.labels import TASK_CLASSES
+from napari_handshadow.labels import LIT, SHADOW, TASK_CLASSES
 from napari_handshadow.regions.graph import RegionGraph, region_graph
 from napari_handshadow.regions.photo import Photo
 
@@ -45,3 +45,12 @@ class Scores:
 
     classes: tuple[int, ...]
     logits: np.ndarray
+    #: By class, the working pixels by which its outline lies outside the photo's edge.
+    margins: dict[int, int] = field(default_factory=dict)
+
+    @classmethod
+    def from_odds(cls, odds: dict[int, np.ndarray]) -> "Scores":
+        """From the log-odds of shadow against lit surface, and of each thing against the rest."""
+        shadow, things = odds[SHADOW], {kind: odds[kind] for kind in odds if kind != SHADOW}
+        lit = -np.log1p(np.exp(np.minimum(shadow, 50)))
+        return cls((LIT, SHADOW, *things), np.dstack([lit, lit + shadow, *things.values()]))

@@ -122,3 +122,13 @@ def test_deep_features_from_the_hub_and_from_a_folder(pairs, tmp_path, monkeypat
 
     monkeypatch.setattr(deep, "_encode", None)  # the features are remembered
     np.testing.assert_array_equal(suggest(image, "hand", model=model), labels)
+
+
+def test_the_margin_around_a_users_outlines_is_learned(pairs):
+    def generous(labels):
+        return np.where(cv2.dilate((labels == BALL).view("u1"), np.ones((3, 3))), BALL, LIT)
+
+    assert learn(pairs[:3], "hand").margins[BALL] == 0
+    model, (image, truth) = learn([(i, generous(ids)) for i, ids in pairs], "hand"), with_ball(50)
+    found = suggest(image, "hand", model=model) == BALL
+    assert overlap(found, generous(truth) == BALL) > max(0.93, overlap(found, truth == BALL))
