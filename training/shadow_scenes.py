@@ -51,7 +51,10 @@ def _cast(random: Generator, silhouette: np.ndarray, foot: np.ndarray, sun: floa
 
 
 def _unseen_caster(random: Generator, size: int) -> np.ndarray:
-    kind = random.integers(10)
+    kind = random.integers(13)
+    if kind >= 10:  # as compact as a dark object, so that only texture, colour and edge tell
+        centre, radius = random.uniform(0.15, 0.85, 2) * size, random.uniform(0.1, 0.35) * size
+        return blur(shapes.polygon(random, size, centre, radius), log_uniform(random, 0.3, 2.5))
     if kind < 4:
         middle = np.array([size / 2, size * 0.95])
         person = np.max(shapes.figure(random, size, middle, size * 0.85), axis=0)

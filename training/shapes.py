@@ -34,9 +34,9 @@ def outline(size: int, corners: np.ndarray) -> np.ndarray:
 
 
 def polygon(random: Generator, size: int, centre: np.ndarray, radius: float) -> np.ndarray:
-    count = int(random.choice([3, 4, 4, 4, 5, 7, 24]))
+    count = int(random.choice([3, 4, 4, 4, 5, 7, 24, 24]))
     angles = (np.arange(count) + random.uniform(-0.3, 0.3, count) * (count < 24)) / count
-    ring = heading(2 * np.pi * angles).T * [radius, radius * random.uniform(0.25, 1)]
+    ring = heading(2 * np.pi * angles).T * [radius, radius * min(1, random.uniform(0.25, 1.2))]
     turn = random.uniform(0, np.pi)
     return outline(size, ring @ [heading(turn), heading(turn + np.pi / 2)] + centre)
 

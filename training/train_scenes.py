@@ -43,7 +43,7 @@ def _tiled(random: Generator, rgb: np.ndarray, labels: np.ndarray) -> tuple:
     Otherwise the network learns that whatever is far from the frame is a hand.
     """
     size = rgb.shape[1]
-    places = random.integers(-size // 2, 1, (BATCH // 2, 2, 1)) + np.arange(size * 3 // 2)
+    places = random.integers(-size // 2, 1, (BATCH // 2, 2, 1)) + np.arange(size + 64)
     rows, cols = np.moveaxis(size - 1 - np.abs(size - 1 - np.abs(places)), 1, 0)
     window = np.arange(BATCH // 2)[:, None, None], rows[:, :, None], cols[:, None]
     return rgb[window], labels[window]

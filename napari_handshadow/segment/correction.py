@@ -17,8 +17,11 @@ from napari_handshadow.segment.cuts import (
 from napari_handshadow.segment.evidence import Evidence
 from napari_handshadow.segment.spreading import spread
 
-#: The log-odds that a change needs, and more if it does not touch the stroke that caused it.
-CAUTION, DISTANT_CAUTION = 0.7, 1.5
+#: The log-odds that a change needs. Dark things look like the shadows beside them, so a lit stroke
+#: needs more. A shadow stroke needs none, or it would stop short of a soft edge.
+_CAUTION, _CLASS_CAUTION = 0.7, {LIT: 1.4, SHADOW: 0.0}
+#: A change that does not touch its stroke needs this much more.
+_DISTANT_CAUTION = 1.5
 #: The classes that differ in light alone, from darkest to lightest.
 _SHADES = [SHADOW, PENUMBRA, LIT]
 
@@ -76,9 +79,11 @@ class Correction:
 
     def _gains(self, kind: int, shares: dict[int, np.ndarray], task: str) -> np.ndarray:
         """Each region's log-odds for ``kind`` against the label that it has."""
-        gains = spread(self.evidence, self.features(kind, shares, task)) - CAUTION
+        gains = spread(self.evidence, self.features(kind, shares, task)) - _CLASS_CAUTION.get(
+            kind, _CAUTION
+        )
         near = self.touching((gains > -1) & (self.region_labels != kind), shares[kind] > 0)
-        distant = -FORBIDDEN if self.evidence.log_odds is None else gains - DISTANT_CAUTION
+        distant = -FORBIDDEN if self.evidence.log_odds is None else gains - _DISTANT_CAUTION
         gains = np.where(near, gains, distant)
         return np.where(self.region_labels == IGNORE, -FORBIDDEN, gains)
 

@@ -17,7 +17,7 @@ _HIGHEST_COST = 2.0
 _SURE_THING, _SURE_GROUND = 0.85, 0.996
 _COLOUR_BIN = 0.12
 #: Log-odds that a hand loses where it is this much darker, in log brightness, than both sides.
-_RIM_PENALTY, _RIM_DARKER = 8.0, (0.2, 0.5)
+_RIM_PENALTY, _RIM_DARKER = 10.0, (0.18, 0.5)
 _RIM_REACH = 0.025  # of the photo's mean side
 
 

@@ -90,7 +90,14 @@ class Segmenter:
     def _start(self, suggestion: Suggestion | np.ndarray) -> None:
         scene, classes = self._scene, self._classes
         self.suggestion = given_suggestion(suggestion, scene.photo.full_shape, scene.task, classes)
-        self._levels = TwoLevels(scene, self.suggestion, PENUMBRA in classes)
+        self._prepared: TwoLevels | None = None
+
+    @property
+    def _levels(self) -> TwoLevels:
+        """Built on first use, since batch runs want the suggestion alone."""
+        if self._prepared is None:
+            self._prepared = TwoLevels(self._scene, self.suggestion, PENUMBRA in self._classes)
+        return self._prepared
 
     def starting_from(self, suggestion: Suggestion | np.ndarray) -> "Segmenter":
         """A segmenter of the same image that corrects other labels, and shares the regions."""

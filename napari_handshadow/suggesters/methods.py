@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from napari_handshadow.labels import LIT
 from napari_handshadow.suggesters.learned import Model
 from napari_handshadow.suggesters.material import material
 from napari_handshadow.suggesters.network import network
@@ -46,6 +47,8 @@ def check_choice(task: str, method: str, model: Model | None) -> None:
 
 
 def run_method(scene: Scene, method: str, model: Model | None) -> Scores | np.ndarray:
+    if np.ptp(scene.photo.grey) == 0:  # a network would still guess where a hand tends to be
+        return np.full(scene.photo.shape, LIT, np.uint8)
     if method == "auto" and model is not None and model.is_useful:
         return model.scores(scene)
     return METHODS[method].run(scene)

@@ -1,5 +1,6 @@
 """Suggestions from small networks that have seen generated pictures only."""
 
+import math
 import threading
 from dataclasses import replace
 from functools import cache
@@ -15,11 +16,12 @@ from napari_handshadow.suggesters.scores import Scene, Scores
 WEIGHTS = Path(__file__).parent / "weights"
 CLASSES = {"shadow": (LIT, SHADOW), "hand": (LIT, SHADOW, HAND)}
 #: Scores are averaged over views of about this many pixels a side.
-SIDES = {"shadow": (320, 256, 192, 128), "hand": (256, 192, 160, 128)}
+SIDES = {"shadow": (320, 256, 192, 128), "hand": (288, 224, 160, 128)}
 #: Real photos are more varied than generated ones, so the networks are too doubtful of them.
 _SHADOW_BIAS, _HAND_BIAS = 1.6, 0.2
-#: People draw a hand's outline just outside its edge, by about this share of the photo's side.
-_MARGIN = 0.0014
+#: People count a hand's blurred fringe, about a pixel, as hand. In a smaller photo than this a pixel
+#: is more than the fringe, and so is a working pixel of a much larger one.
+_FRINGED_PIXELS = range(80_000, 1_000_000)
 _STRIDE = 32
 _one_at_a_time = threading.Lock()  # an OpenCV network keeps its input between calls
 
@@ -74,5 +76,6 @@ def network_odds(scene: Scene) -> tuple[dict[int, np.ndarray], np.ndarray]:
 
 
 def network(scene: Scene) -> Scores:
-    margins = {HAND: round(_MARGIN * scene.photo.grey.size**0.5)} if scene.task == "hand" else {}
+    is_fringed = scene.task == "hand" and math.prod(scene.photo.full_shape) in _FRINGED_PIXELS
+    margins = {HAND: 1} if is_fringed else {}
     return replace(Scores.from_odds(network_odds(scene)[0]), margins=margins)

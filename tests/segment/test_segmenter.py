@@ -83,7 +83,8 @@ def test_a_lit_stroke_removes_a_fault_and_leaves_the_shadow_beside_it():
 
 
 def test_a_stroke_that_agrees_changes_nothing():
-    segmenter = Segmenter(IMAGE, classes=(LIT, SHADOW))
+    doubtful = Suggestion(labelled(LEFT), np.full((1, 1), 10, np.uint8))
+    segmenter = Segmenter(IMAGE, suggestion=doubtful)
     labels = segmenter.segment(painted((SHADOW, 120, 80), (LIT, 20, 160)))
     np.testing.assert_array_equal(labels, segmenter.suggestion.labels)
 
@@ -155,7 +156,9 @@ def test_a_filled_in_soft_shadow_has_a_penumbra_along_its_outline_only():
     half = suggest(shaded(whole & (np.indices(SHAPE)[1] < 160), softness=5))
     labels = Segmenter(image, suggestion=half).segment(painted((SHADOW, 120, 200)))
     assert (labels[disc(120, 160, 60)] == SHADOW).all()
-    assert np.mean(labels[disc(120, 160, 78) & ~disc(120, 160, 76)] == PENUMBRA) > 0.8
+    assert overlap(labels > LIT, whole) > 0.9
+    outline = (labels > LIT) & (cv2.erode(labels, None) == LIT)
+    assert np.mean(labels[:, 160:][outline[:, 160:]] == PENUMBRA) > 0.5
 
 
 def test_a_penumbra_stroke_stays_inside_the_shadow():

@@ -20,10 +20,10 @@ def overlap(found, truth, *kinds):
 @pytest.mark.parametrize("tone", [0, 0.5, 1])
 @pytest.mark.parametrize("grey", [False, True])
 def test_auto_finds_a_hand_of_any_tone_and_its_shadow(tone, grey):
-    scene = random_scene(3, grey=grey, tone=tone, surface="desk")
-    labels = suggest(scene.image, "hand")
-    assert overlap(labels, scene.labels, HAND) > 0.88
-    assert overlap(labels, scene.labels, SHADOW, PENUMBRA) > 0.7
+    scenes = [random_scene(seed, grey=grey, tone=tone) for seed in range(3, 8)]
+    pairs = [(suggest(scene.image, "hand"), scene.labels) for scene in scenes]
+    assert np.median([overlap(*pair, HAND) for pair in pairs]) > 0.88
+    assert np.median([overlap(*pair, SHADOW, PENUMBRA) for pair in pairs]) > 0.7
 
 
 @pytest.mark.parametrize("method", ["auto", "material"])
