@@ -8,11 +8,12 @@ from PIL import Image
 from scipy import ndimage as ndi
 from skimage.graph import route_through_array
 
+from napari_handshadow import Segmenter
 from napari_handshadow.hand_model import Scene, random_scene
-from napari_handshadow.labels import HAND, LIT, SHADOW
+from napari_handshadow.labels import HAND, LIT, PENUMBRA, SHADOW
 
 SHAPE = (480, 640)
-BRUSH_RADIUS = 4
+BRUSH_RADIUS, MOST_CORRECTIONS = 4, 5
 #: Name, seed, gesture, surface and skin tone. Names that end in "grey" have no colour.
 SCENES = [
     ("01-spread-on-linen", 136, "spread", "cloth", 0.2),
@@ -59,15 +60,34 @@ def strokes_for(scene: Scene, sleeveless: Scene) -> np.ndarray:
     return strokes
 
 
+def add_corrections(scene: Scene, strokes: np.ndarray) -> None:
+    """A dab on each of the deepest faults that the strokes leave, as a user would go on."""
+    segmenter = Segmenter(scene.image, "hand", classes=(LIT, SHADOW, HAND))
+    truth = np.where(scene.labels == PENUMBRA, SHADOW, scene.labels)
+    rows, cols = np.indices(SHAPE)
+    for _ in range(MOST_CORRECTIONS):
+        wrong = segmenter.segment(strokes) != truth
+        depth = sum(
+            ndi.distance_transform_edt(wrong & (truth == kind)) for kind in np.unique(truth)
+        )
+        if depth.max() <= BRUSH_RADIUS + 1:
+            return
+        row, col = np.unravel_index(depth.argmax(), SHAPE)
+        dab = np.hypot(rows - row, cols - col) <= BRUSH_RADIUS + 1
+        strokes[dab] = truth[row, col]
+
+
 def main() -> None:
     for name, seed, gesture, surface, tone in SCENES:
         grey = name.endswith("grey")
         make = partial(random_scene, seed, SHAPE, grey, gesture=gesture, surface=surface, tone=tone)
         scene = make()
+        strokes = strokes_for(scene, make(sleeve=False))
+        add_corrections(scene, strokes)
         for file, pixels in {
             f"images/{name}.jpg": scene.image,
             f"truth/{name}.png": scene.labels,
-            f"strokes/{name}.png": strokes_for(scene, make(sleeve=False)),
+            f"strokes/{name}.png": strokes,
         }.items():
             path = Path(__file__).parent / file
             path.parent.mkdir(exist_ok=True)

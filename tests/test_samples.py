@@ -21,4 +21,4 @@ def test_every_sample_has_truth_and_correct_strokes(path):
     assert truth.shape == strokes.shape == np.array(Image.open(path)).shape[:2]
     assert set(np.unique(truth)) == {LIT, SHADOW, PENUMBRA, HAND}
     assert set(np.unique(strokes)) == {0, LIT, SHADOW, HAND}
-    assert (strokes == truth)[strokes > 0].all()
+    assert (strokes == np.where(truth == PENUMBRA, SHADOW, truth))[strokes > 0].all()

@@ -17,10 +17,11 @@ WEIGHTS = Path(__file__).parent / "weights"
 CLASSES = {"shadow": (LIT, SHADOW), "hand": (LIT, SHADOW, HAND)}
 #: Scores are averaged over views of about this many pixels a side.
 SIDES = {"shadow": (320, 256, 192, 128), "hand": (288, 224, 160, 128)}
+_SIDES_FOR_A_HANDS_SHADOW = (224, 128, 96)  # smaller, since a hand's shadow is often soft
 #: Real photos are more varied than generated ones, so the networks are too doubtful of them.
 _SHADOW_BIAS, _HAND_BIAS = 1.6, 0.2
-#: People count a hand's blurred fringe, about a pixel, as hand. In a smaller photo than this a pixel
-#: is more than the fringe, and so is a working pixel of a much larger one.
+#: People count a hand's blurred fringe, about a pixel, as hand. In smaller photos than these a
+#: pixel is more than the fringe, and so is a working pixel of larger ones.
 _FRINGED_PIXELS = range(80_000, 1_000_000)
 _STRIDE = 32
 _one_at_a_time = threading.Lock()  # an OpenCV network keeps its input between calls
@@ -64,7 +65,7 @@ def _averaged(name: str, photo: Photo, sides: tuple[int, ...]) -> list[np.ndarra
 
 def network_odds(scene: Scene) -> tuple[dict[int, np.ndarray], np.ndarray]:
     """Log-odds as ``Scores.from_odds`` takes them, and the network's features."""
-    sides = SIDES["shadow"] if scene.task == "shadow" else SIDES["shadow"][1:2]
+    sides = SIDES["shadow"] if scene.task == "shadow" else _SIDES_FOR_A_HANDS_SHADOW
     lit, shadow, features = _averaged("shadow", scene.photo, sides)
     any_shadow = shadow - lit + _SHADOW_BIAS
     if scene.task == "shadow":
