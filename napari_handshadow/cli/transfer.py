@@ -12,7 +12,7 @@ from ..project import Status
 from ..workflow.by_path import opened_for_import
 from ..workflow.export import export
 from ..workflow.import_meaning import UnknownValues
-from ..workflow.importing import WhichOrientation, import_labels
+from ..workflow.importing import WhichClass, WhichOrientation, import_labels
 from .console import conclude, opened, progress_bar, tell, tell_about
 from .suggesting import learned_for_drafts
 
@@ -24,7 +24,7 @@ _IMPORT_OPTIONS = (
 
 def run_import(arguments: Namespace) -> int:
     options = {name: getattr(arguments, name) for name in _IMPORT_OPTIONS}
-    options["mapping"] = _mapping(arguments.map)
+    options |= {"mapping": _mapping(arguments.map), "may_ask": _can_ask()}
     with opened_for_import(arguments.source, arguments.project, arguments.task) as (dataset, blank):
         tell_about(dataset, arguments)
         while True:
@@ -37,6 +37,9 @@ def run_import(arguments: Namespace) -> int:
             except UnknownValues as question:
                 names = [known.name for known in dataset.project.classes]
                 _ask_for_classes(question, names, options)
+            except WhichClass as question:
+                tell(str(question))
+                options["foreground"] = _answer("They show:", ["shadow", "hand"])
             except WhichOrientation as question:
                 advice = "Look at one, and add --orientation stored or --orientation upright."
                 _tell_or_stop(question, advice)
@@ -94,9 +97,13 @@ def _ask_for_classes(question: UnknownValues, names: list[str], options: dict[st
         options["mapping"][value] = _answer(f"{value} is:", choices)
 
 
+def _can_ask() -> bool:
+    return bool(sys.stdin and sys.stdin.isatty())
+
+
 def _tell_or_stop(question: LabelsError, advice: str) -> None:
     """Without a terminal nobody can answer, so the advice says what to run."""
-    if not (sys.stdin and sys.stdin.isatty()):
+    if not _can_ask():
         raise LabelsError(f"{question} Nothing was imported. {advice}") from question
     tell(str(question))
 

@@ -135,6 +135,11 @@ class Layers(QObject):
         _set_visible(self[role], True)
         self._viewer.layers.selection.active = self[role]
 
+    def set_help(self, role: Role, text: str) -> None:
+        self[role].help = text
+        if self._viewer.layers.selection.active is self[role]:
+            self._viewer.help = text
+
     def set_classes(self, classes: Sequence[LabelClass]) -> None:
         if classes != self._classes:
             self._classes = classes

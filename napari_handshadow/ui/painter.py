@@ -151,7 +151,7 @@ class Painter(QObject):
                 fill=lambda *_, **__: None,
             )
             layer.mouse_drag_callbacks.insert(0, self._on_drag)
-            layer.help = _HELP
+            self._layers.set_help(Role.MARKS, _HELP)
             layer.events.paint.connect(self._on_paint)
             layer.events.mode.connect(self._on_mode)
             layer.events.selected_label.connect(self._on_label)
@@ -184,9 +184,16 @@ class Painter(QObject):
         if event.button == 2 and not self.is_marking:
             layer.selected_label = LIT
         try:
+            reached = layer.world_to_data(event.position)
             yield
             while event.type == "mouse_move":
+                reached = layer.world_to_data(event.position)
                 yield
+            # napari drops moves that come close together, and paints nothing on release. On a
+            # busy computer a stroke would lose its end, or all but its first dot.
+            if layer.cursor != "circle_frozen":  # as while Alt resizes the brush
+                label = 0 if layer.mode == "erase" else layer.selected_label
+                layer._draw(label, reached, layer.world_to_data(event.position))
         finally:
             self.is_dragging = False
             layer.selected_label = self._label
@@ -209,7 +216,7 @@ class Painter(QObject):
     def _on_mode(self) -> None:
         layer = self._layer
         layer._overlays["brush_stroke"].enabled = False  # the right button paints lit instead
-        layer.help = _HELP  # napari's own names keys that the editor has taken
+        self._layers.set_help(Role.MARKS, _HELP)  # napari's names keys that the editor has taken
         tools = [tool for tool, mode in _MODES.items() if mode == layer.mode]
         if tools and self.tool not in tools:
             self._take(tools[0])

@@ -16,7 +16,11 @@ from .import_passes import Passes, WhichOrientation
 from .import_store import Imported, store
 from .import_work import ImportJob, Method, Orientation
 
-__all__ = ["Imported", "UnknownValues", "WhichOrientation", "import_labels"]
+__all__ = ["Imported", "UnknownValues", "WhichClass", "WhichOrientation", "import_labels"]
+
+
+class WhichClass(LabelsError):
+    """Ask what the masks show, and import again with the answer as ``foreground``."""
 
 
 def import_labels(
@@ -35,6 +39,7 @@ def import_labels(
     snap: bool = False,
     orientation: Orientation | None = None,
     adopt_classes: bool = False,
+    may_ask: bool = False,
     jobs: int | None = None,
     progress: Progress = no_progress,
 ) -> Imported:
@@ -57,6 +62,8 @@ def import_labels(
         Names that the project lacks become new classes.
     adopt_classes
         The project was made for this import, and labels just the classes that the labels name.
+    may_ask
+        If they name none, raise `WhichClass` and do not take them for shadows.
     """
     if threshold is not None and not math.isfinite(threshold):
         raise LabelsError(f"A threshold is a number, not {threshold}.")
@@ -103,7 +110,12 @@ def import_labels(
         found = classes_of(id for parts in pairing.parts.values() for id in parts)
         turn_on = bool(source.classes or add_classes or adopt_classes)
         is_named = bool(book.named or stated or found != (LIT, main))
+        if adopt_classes and may_ask and not is_named:
+            raise WhichClass("Nothing says what these masks show, and the project is new.")
         summary.notes = _settle_classes(project, book, found, turn_on, adopt_classes and is_named)
+        if not is_named:
+            name = next(known.name for known in book.classes if known.id == main)
+            summary.notes.insert(0, f"They were read as {name}.")
         method = Method(legend, resize, orientation, found if snap else ())
         store(project, passes, method, vouches, summary)
     summary.without_labels = [i.path for i in dataset.items if i.path not in pairing.parts]

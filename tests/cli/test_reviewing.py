@@ -37,6 +37,12 @@ def test_look_approve_undo_and_merge(labelled_folder, tmp_path, run):
     assert "1 missing: 0.png" in run("status", folder)
 
 
+def test_an_image_is_found_by_the_name_that_the_editor_lists(photos, tmp_path, run):
+    shutil.copytree(photos, tmp_path / "set/images")
+    run("suggest", tmp_path / "set", "--method", "otsu", "--jobs", "1")
+    assert "Approved 1" in run("approve", tmp_path / "set", "1.png")
+
+
 @pytest.mark.parametrize(
     ("words", "why"),
     [

@@ -45,6 +45,20 @@ def test_on_a_terminal_it_asks(photos, masks, stored_labels, monkeypatch):
     assert np.unique(stored_labels(photos)["1.png"]).tolist() == [0, 1, 2]
 
 
+def test_hand_masks_are_not_silently_taken_for_shadows(
+    photos, masks, stored_labels, monkeypatch, capsys
+):
+    PIL.Image.fromarray(np.tri(120, 160, dtype=bool)).save(masks / "1.png")
+    assert main(["import", str(photos), str(masks)]) == 0
+    assert "read as Shadow" in capsys.readouterr().out
+    (photos / "labels.handshadow").unlink()
+    typed = io.StringIO("hand\n")
+    typed.isatty = lambda: True
+    monkeypatch.setattr(sys, "stdin", typed)
+    assert main(["import", str(photos), str(masks)]) == 0
+    assert np.unique(stored_labels(photos)["1.png"]).tolist() == [1, 4]
+
+
 def test_korean_names_survive_an_ascii_locale(photos, masks, tmp_path):
     for folder in (photos, masks):
         (folder / "1.png").rename(folder / "그림자.png")

@@ -60,6 +60,28 @@ def test_keys_wait_for_the_stroke_to_end(user):
     assert (user.session.index, user.session.image.item.status) == (0, "edited")
 
 
+def test_a_stroke_reaches_its_end_though_the_moves_were_dropped(user):
+    def flick():
+        QTest.mousePress(user.canvas, Qt.LeftButton, pos=user.at((100, 20)))
+        QTest.mouseRelease(user.canvas, Qt.LeftButton, pos=user.at((100, 140)))
+        user.look()
+        return user.viewer.layers["Strokes"].data
+
+    assert (flick()[100, 21:140] == SHADOW).all()
+    user.press("Ctrl+Z")  # it was one edit
+    assert not user.session.image.annotation.has_marks
+    flick()
+    user.press("E", *"]]]")
+    assert not flick().any()
+
+
+def test_the_status_bar_names_no_key_that_the_editor_has_taken(user):
+    for keys in ("B", "E", "G", "WW", "D"):
+        user.press(*keys)
+        user.look()
+        assert user.viewer.help.startswith("The right button paints lit")
+
+
 def test_fully_manual_labels(user):
     user.click("Options")
     user.click("Start from a suggestion")

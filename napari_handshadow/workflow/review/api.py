@@ -24,6 +24,7 @@ class Review:
         self.dataset = open_path(source, project)
         self._project = self.dataset.project
         self._items = {item.path: item for item in self.dataset.items}
+        self._shared_folder = self.dataset.shared_folder
         #: Why the latest `thumbnails` left images out, by their paths.
         self.failures: dict[str, str] = {}
 
@@ -106,9 +107,10 @@ class Review:
         return merging.merge(self.dataset, Path(other), progress)
 
     def item(self, image: AnyPath) -> Item:
-        """By its path in the project, from the source, or from the working folder."""
+        """By its path in the project, from the source or the working folder, or as listed."""
         path, root = Path(image), self._project.root
-        for place in (root / path, self.dataset.source / path, path.parent.resolve() / path.name):
+        listed, here = root / self._shared_folder / path, path.parent.resolve() / path.name
+        for place in (root / path, self.dataset.source / path, here, listed):
             if place.is_relative_to(root) and (
                 item := self._items.get(place.relative_to(root).as_posix())
             ):
