@@ -29,8 +29,8 @@ def cut_scores(scene: Scene, scores: Scores) -> tuple[np.ndarray, np.ndarray]:
     pixel_costs -= _PIXEL_SCORE_WEIGHT * logits.reshape(-1, len(classes))[pixels]
     choice.flat[pixels] = cut_pixels(colour, choice, pixels, pixel_costs)
     for kind, margin in scores.margins.items():
-        column = classes.index(kind)
-        choice[cv2.dilate((choice == column).view(np.uint8), None, iterations=margin) > 0] = column
+        column, square = classes.index(kind), np.ones((2 * margin + 1,) * 2, np.uint8)
+        choice[cv2.dilate((choice == column).view(np.uint8), square) > 0] = column
     log_odds = -costs - np.log(np.maximum(1 - np.exp(-costs), 1e-5))
     confidence = np.maximum(as_confidence(log_odds), 1).take(graph.index * len(classes) + choice)
     return np.array(classes, np.uint8).take(choice), confidence

@@ -13,6 +13,9 @@ FORBIDDEN = 1e4
 PIXEL_SMOOTHNESS, PIXEL_CONTRAST, PIXEL_FLOOR = 10.0, 0.08, 0.25
 #: How far in colour, and in region widths, a region's vote on a pixel reaches.
 VOTE_COLOUR, VOTE_DISTANCE = 0.2, 1.5
+#: With four neighbours a soft outline would be a staircase. The shares price all directions alike.
+_AROUND = (0, 1), (1, 1), (1, 0), (1, -1), (0, -1), (-1, -1), (-1, 0), (-1, 1)
+_STRAIGHT_SHARE, _DIAGONAL_SHARE = 0.41, 0.29
 
 
 def _potts(costs: np.ndarray, edges: np.ndarray, weights: np.ndarray) -> np.ndarray:
@@ -91,19 +94,21 @@ def _band_edges(
     node_at = np.full(rows * cols, -1, np.int32)
     for node in range(len(pixels)):
         node_at[pixels[node]] = node
-    edges, weights = np.empty((2 * len(pixels), 2), np.int32), np.empty(2 * len(pixels), np.float32)
+    edges, weights = np.empty((4 * len(pixels), 2), np.int32), np.empty(4 * len(pixels), np.float32)
     found = 0
     for node in range(len(pixels)):
         row, col = divmod(pixels[node], cols)
-        for down, right in ((0, 1), (1, 0), (0, -1), (-1, 0)):
+        for down, right in _AROUND:
             near_row, near_col = row + down, col + right
             if not (0 <= near_row < rows and 0 <= near_col < cols):
                 continue
             other = node_at[near_row * cols + near_col]
             if 0 <= other < node:
                 continue
-            gap = squared_gap(colour, row, col, near_row, near_col)
+            is_diagonal = down and right
+            gap = squared_gap(colour, row, col, near_row, near_col) / (2 if is_diagonal else 1)
             weight = PIXEL_SMOOTHNESS * (PIXEL_FLOOR + 1 / (1 + gap / PIXEL_CONTRAST**2))
+            weight *= _DIAGONAL_SHARE if is_diagonal else _STRAIGHT_SHARE
             if other < 0:
                 if choice[near_row, near_col] < costs.shape[1]:
                     costs[node, choice[near_row, near_col]] -= weight
