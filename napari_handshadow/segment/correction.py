@@ -18,8 +18,8 @@ from napari_handshadow.segment.evidence import Evidence
 from napari_handshadow.segment.spreading import spread
 
 #: The log-odds that a change needs. Dark things look like the shadows beside them, so a lit stroke
-#: needs more. A shadow stroke needs none, or it would stop short of a soft edge.
-_CAUTION, _CLASS_CAUTION = 0.7, {LIT: 1.4, SHADOW: 0.0}
+#: needs more. A shadow stroke needs less, or it would stop short of a soft edge.
+_CAUTION, _CLASS_CAUTION = 0.7, {LIT: 1.8, SHADOW: 0.2}
 #: A change that does not touch its stroke needs this much more.
 _DISTANT_CAUTION = 1.5
 #: The classes that differ in light alone, from darkest to lightest.
