@@ -10,6 +10,7 @@ from napari_handshadow import Segmenter, learn, suggest
 from napari_handshadow.hand_model import random_scene
 from napari_handshadow.labels import HAND, IGNORE, LIT, PENUMBRA, SHADOW
 from napari_handshadow.suggesters import deep, learned
+from napari_handshadow.suggesters.examples import example_of
 
 BALL = 7
 
@@ -40,10 +41,11 @@ def test_a_users_own_class_is_learned(pairs):
 
 
 def test_a_model_that_does_not_beat_the_network_is_not_used(pairs):
-    agreeing = [(image, suggest(image, "hand", classes=(LIT, HAND))) for image, _ in pairs[:2]]
-    contrary = (agreeing[1][0], (LIT + HAND - agreeing[1][1]).astype(np.uint8))
-    model = learn([agreeing[0], contrary], "hand")
-    assert model.trials[HAND].learned < model.trials[HAND].unlearned
+    examples = [example_of(*pair, [HAND], task="hand") for pair in pairs[:3]]
+    for example in examples:  # the user agreed with the network everywhere
+        example.answers[HAND] = example.unlearned[HAND] > 0, example.answers[HAND][1]
+    model = learned.fit(examples, "hand")
+    assert model.trials[HAND].unlearned == 1
     assert not model.is_useful
     np.testing.assert_array_equal(
         suggest(pairs[3][0], "hand", model=model), suggest(pairs[3][0], "hand")
