@@ -49,12 +49,16 @@ class Header:
         return self.stored_shape[::-1] if self.orientation > 4 else self.stored_shape
 
 
+def _checked_bytes(path: Path) -> bytes:
+    with path.open("rb") as file:
+        check_header(file)
+        file.seek(0)
+        return file.read()
+
+
 def read_header(path: Path) -> Header:
     with explained():
-        with path.open("rb") as file:
-            check_header(file)
-            file.seek(0)
-            data = file.read()
+        data = _checked_bytes(path)
         return Header(*stored_layout(data), hashlib.sha256(data).hexdigest())
 
 
@@ -76,10 +80,7 @@ def stored_layout(data: bytes) -> tuple[tuple[int, int], int]:
 
 def read_photo(path: Path) -> Photo:
     with explained():
-        with path.open("rb") as file:
-            check_header(file)
-            file.seek(0)
-            data = file.read()
+        data = _checked_bytes(path)
         # OpenCV corrupts some TIFFs, and Pillow reduces 16-bit colour to 8 bits.
         pixels = _decode_tiff(data) if data.startswith(_TIFF_SIGNATURES) else _decode(data)
     jpeg = data if data.startswith(b"\xff\xd8") else None

@@ -32,10 +32,6 @@ class Suggestion:
         """All lit, with no confidence: the strokes alone decide."""
         return cls(np.full(shape[:2], LIT, np.uint8), np.zeros((1, 1), np.uint8))
 
-    @property
-    def is_blank(self) -> bool:
-        return self.confidence is not None and not self.confidence.any()
-
 
 def _from_probabilities(chances: np.ndarray, classes: tuple[int, ...]) -> Suggestion:
     if chances.shape[2] != len(classes):
