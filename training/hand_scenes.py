@@ -141,6 +141,13 @@ def _sleeve(random: Generator, place: _Placement) -> np.ndarray:
     return shapes.limb(size, path, width * random.uniform(0.95, 1.3)) * (1 - hem)
 
 
+def arm_before(random: Generator, size: int, sun: float) -> tuple[np.ndarray, np.ndarray]:
+    """An arm's colours and coverage, sleeve and all."""
+    place, light = _placement(random, size), _LIGHTS[random.integers(len(_LIGHTS))]
+    (arm, bare), sleeve = _bare_arm(random, place, sun, light), _sleeve(random, place)
+    return lay(arm, cloth(random, size), sleeve), np.maximum(bare, sleeve)
+
+
 def hand_scene(random: Generator, size: int) -> tuple[np.ndarray, np.ndarray]:
     """A photo and its labels. Only skin is hand."""
     sun, place = random.uniform(0, 7), _placement(random, size)

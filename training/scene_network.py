@@ -26,12 +26,12 @@ class _Residual(nn.Module):
 
 
 class SceneNetwork(nn.Module):
-    """From ``network_input``'s planes to class scores per pixel, and features at quarter size."""
+    """From a picture's planes to class scores per pixel, and features at quarter size."""
 
-    def __init__(self, classes: int) -> None:
+    def __init__(self, classes: int, planes: int = PLANES) -> None:
         super().__init__()
-        steps = list(pairwise(WIDTHS))
-        self.stem = _layer(PLANES, WIDTHS[0], 4, 2)
+        self.planes, steps = planes, list(pairwise(WIDTHS))
+        self.stem = _layer(planes, WIDTHS[0], 4, 2)
         self.down = nn.ModuleList(
             nn.Sequential(_layer(fine, coarse, 3, 2), _Residual(coarse)) for fine, coarse in steps
         )

@@ -44,13 +44,13 @@ def skylight(random: Generator, darkest: float = 0.035, palest: float = 0.5) -> 
     return np.minimum(log_uniform(random, darkest, palest) * tint, 0.88).astype(np.float32)
 
 
-def _cast(random: Generator, silhouette: np.ndarray, foot: np.ndarray, sun: float) -> np.ndarray:
+def cast(random: Generator, silhouette: np.ndarray, foot: np.ndarray, sun: float) -> np.ndarray:
     across = heading(sun + np.pi / 2) * random.uniform(0.5, 1.2)
     linear = np.c_[across, -heading(sun) * random.uniform(0.4, 1.4)]
     return shapes.warp(silhouette, linear, foot, foot)
 
 
-def _unseen_caster(random: Generator, size: int) -> np.ndarray:
+def unseen_caster(random: Generator, size: int) -> np.ndarray:
     kind = random.integers(13)
     if kind >= 10:  # as compact as a dark object, so that only texture, colour and edge tell
         centre, radius = random.uniform(0.15, 0.85, 2) * size, random.uniform(0.1, 0.35) * size
@@ -132,12 +132,12 @@ def shadow_scene(random: Generator, size: int) -> tuple[np.ndarray, np.ndarray]:
     for parts, foot in things * sunny:
         silhouette = np.max(parts, axis=0)
         if random.random() < 0.6:
-            blocked = np.maximum(blocked, _cast(random, silhouette, foot, sun))
+            blocked = np.maximum(blocked, cast(random, silhouette, foot, sun))
         else:
             shift = heading(sun) * np.sqrt(silhouette.sum()) * random.uniform(0.1, 0.6)
             blocked = np.maximum(blocked, shapes.warp(silhouette, np.eye(2), foot, foot + shift))
     for _ in range(sunny * random.choice([0, 0, 1] if things else [1, 1, 2])):
-        blocked = np.maximum(blocked, _unseen_caster(random, size))
+        blocked = np.maximum(blocked, unseen_caster(random, size))
     sharp, soft = (blur(blocked, log_uniform(random, 0.2, most)) for most in (0.8, 3.5))
     blocked = sharp + (soft - sharp) * (shapes.ramp(size, sun) + 0.5).clip(0, 1)
     # The sun picks out bumps that the sky does not, and less sky reaches the middle of a shadow.

@@ -11,7 +11,7 @@ from torch.nn import functional
 
 from napari_handshadow.suggesters.network import CLASSES, WEIGHTS, network_input
 from training.optimiser import Optimiser
-from training.scene_network import PLANES, SceneNetwork
+from training.scene_network import SceneNetwork
 from training.scenes import training_scene
 
 BATCH = 8
@@ -49,13 +49,38 @@ def _tiled(random: Generator, rgb: np.ndarray, labels: np.ndarray) -> tuple:
     return rgb[window], labels[window]
 
 
-def _loss(scores: torch.Tensor, truth: torch.Tensor) -> torch.Tensor:
+def loss_of(scores: torch.Tensor, truth: torch.Tensor) -> torch.Tensor:
     """Cross-entropy, plus a soft overlap per picture so that small shadows count."""
     found = scores.softmax(1)[:, 1:]
     wanted = torch.stack([truth == kind for kind in range(1, scores.shape[1])], 1).float()
     both = (found * wanted).sum((2, 3))
     overlap = (both + 100) / ((found + wanted).sum((2, 3)) - both + 100)
     return functional.cross_entropy(scores, truth) + 0.3 * (1 - overlap).mean()
+
+
+def optimise(
+    network: SceneNetwork,
+    batch_loss: Callable[[], torch.Tensor],
+    steps: int,
+    report: Callable[[int, float], None],
+) -> None:
+    network.to(memory_format=torch.channels_last)
+    kernels = [p for name, p in network.named_parameters() if p.ndim == 4 and "head" not in name]
+    others = [p for p in network.parameters() if not any(p is kernel for kernel in kernels)]
+    optimiser = Optimiser(kernels, others, steps, rate=0.012)
+    losses = []
+    for step in range(1, steps + 1):
+        loss = batch_loss()
+        loss.backward()
+        optimiser.step()
+        losses.append(loss.item())
+        if step % 500 == 0 or step == steps:
+            report(step, float(np.mean(losses[-500:])))
+
+
+def scores_of(network: SceneNetwork, planes: np.ndarray) -> torch.Tensor:
+    batch = torch.from_numpy(planes).contiguous(memory_format=torch.channels_last)
+    return network.train()(batch)[0].contiguous()
 
 
 def train(
@@ -69,30 +94,22 @@ def train(
     random = np.random.default_rng(steps)
     channel = np.zeros(256, np.int64)
     channel[list(CLASSES[task])] = range(len(CLASSES[task]))
-    network.to(memory_format=torch.channels_last)
-    kernels = [p for name, p in network.named_parameters() if p.ndim == 4 and "head" not in name]
-    others = [p for p in network.parameters() if not any(p is kernel for kernel in kernels)]
-    optimiser = Optimiser(kernels, others, steps, rate=0.012)
-    losses = []
-    for step in range(1, steps + 1):
+
+    def batch_loss() -> torch.Tensor:
         picked = random.integers(len(photos), size=BATCH)
         rgb, truth = _varied(random, photos[picked], labels[picked], task)
         if task == "hand" and random.random() < 0.4:
             rgb, truth = _tiled(random, rgb, truth)
-        planes = torch.from_numpy(network_input(rgb)).contiguous(memory_format=torch.channels_last)
-        loss = _loss(network.train()(planes)[0].contiguous(), torch.from_numpy(channel[truth]))
-        loss.backward()
-        optimiser.step()
-        losses.append(loss.item())
-        if step % 500 == 0 or step == steps:
-            report(step, float(np.mean(losses[-500:])))
+        return loss_of(scores_of(network, network_input(rgb)), torch.from_numpy(channel[truth]))
+
+    optimise(network, batch_loss, steps, report)
 
 
 def export(network: SceneNetwork, path: Path) -> None:
     sides = {2: "rows", 3: "columns"}
     torch.onnx.export(
         network.eval(),
-        (torch.zeros(1, PLANES, 64, 64),),
+        (torch.zeros(1, network.planes, 64, 64),),
         path,
         input_names=["planes"],
         output_names=["scores", "features"],

@@ -39,11 +39,11 @@ def resized_labels(labels: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
 class Photo:
     """``full`` is the image as given; ``rgb`` is float from 0 to 1 at working size."""
 
-    def __init__(self, image: np.ndarray) -> None:
+    def __init__(self, image: np.ndarray, shape: tuple[int, int] | None = None) -> None:
         self.full = checked_image(image)
         self.full_shape: tuple[int, int] = self.full.shape[:2]
         pixels = min(WORKING_PIXELS, self.full_shape[0] * self.full_shape[1])
-        self.shape = scaled_shape(self.full_shape, pixels)
+        self.shape = shape or scaled_shape(self.full_shape, pixels)
         small = resized(self.full, self.shape)
         white = white_level(small)
         highlight = float(np.percentile(small[::4, ::4], 99.5))

@@ -23,7 +23,7 @@ _SHADOW_BIAS, _HAND_BIAS = 1.6, 0.2
 #: People count a hand's blurred fringe, about a pixel, as hand. In smaller photos than these a
 #: pixel is more than the fringe, and so is a working pixel of larger ones.
 _FRINGED_PIXELS = range(80_000, 1_000_000)
-_STRIDE = 32
+STRIDE = 32
 _one_at_a_time = threading.Lock()  # an OpenCV network keeps its input between calls
 
 
@@ -44,16 +44,21 @@ def _network(name: str) -> cv2.dnn.Net:
     return cv2.dnn.readNetFromONNX(np.fromfile(WEIGHTS / f"{name}.onnx", np.uint8))
 
 
-def run_network(name: str, photo: Photo, side: int, mirrored: bool = False) -> list[np.ndarray]:
-    """Class scores and features, (h, w, k) each, from a view with about ``side``² pixels."""
-    cells = scaled_shape(photo.shape, (side // _STRIDE) ** 2)
-    view = resized(photo.rgb, (cells[0] * _STRIDE, cells[1] * _STRIDE))
-    columns = slice(None, None, -1 if mirrored else 1)
+def forward(name: str, planes: np.ndarray) -> list[np.ndarray]:
+    """Scores and features, planes first, from planes whose sides are multiples of ``STRIDE``."""
     with _one_at_a_time:
         network = _network(name)
-        network.setInput(np.ascontiguousarray(network_input(view[None, :, columns])))
-        outputs = network.forward(["scores", "features"])
-        return [np.moveaxis(output[0], 0, -1)[:, columns].copy() for output in outputs]
+        network.setInput(np.ascontiguousarray(planes[None]))
+        return [output[0].copy() for output in network.forward(["scores", "features"])]
+
+
+def run_network(name: str, photo: Photo, side: int, mirrored: bool = False) -> list[np.ndarray]:
+    """Class scores and features, (h, w, k) each, from a view with about ``side``² pixels."""
+    cells = scaled_shape(photo.shape, (side // STRIDE) ** 2)
+    view = resized(photo.rgb, (cells[0] * STRIDE, cells[1] * STRIDE))
+    columns = slice(None, None, -1 if mirrored else 1)
+    outputs = forward(name, network_input(view[None, :, columns])[0])
+    return [np.moveaxis(output, 0, -1)[:, columns].copy() for output in outputs]
 
 
 def _averaged(name: str, photo: Photo, sides: tuple[int, ...]) -> list[np.ndarray]:

@@ -1,0 +1,5 @@
+"""Labels for every frame of a clip, from its background and from the frames that people labelled."""
+
+from napari_handshadow.video.suggester import METHODS, ClipSuggester, suggest_video, uncertainty
+
+__all__ = ["METHODS", "ClipSuggester", "suggest_video", "uncertainty"]

@@ -1,0 +1,53 @@
+"""Carries a keyframe's labels to the frames around it, along the optical flow."""
+
+import cv2
+import numpy as np
+
+from napari_handshadow.regions.photo import resized
+from napari_handshadow.video.keyframes import Keyframe
+from napari_handshadow.video.reel import Frame
+
+#: A keyframe's say halves over this many frames, and ends at ``REACH``.
+_HALF_LIFE, REACH = 60, 150
+#: The lead, in log-odds, that a carried label gets beyond whatever made it lose in its own frame.
+_LEAD = 3.0
+#: The colour difference, out of 255, at which two places stop looking like the same thing.
+_UNLIKE = 12.0
+_FLOW_SIDE = 32  # the flow needs pictures at least this large
+
+
+def _grey(picture: np.ndarray) -> np.ndarray:
+    grey = cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY)
+    margins = 0, max(_FLOW_SIDE - len(grey), 0), 0, max(_FLOW_SIDE - grey.shape[1], 0)
+    return cv2.copyMakeBorder(grey, *margins, cv2.BORDER_REPLICATE)
+
+
+class Carrier:
+    """The flow runs straight from each frame to the keyframe, so nothing drifts, and any frame
+    can be asked for in any order."""
+
+    def __init__(self, keyframe: Keyframe, logits: np.ndarray, meanings: np.ndarray) -> None:
+        self._picture = keyframe.frame.half
+        self._grey = _grey(self._picture)
+        shape = keyframe.labels.shape
+        scores, meant = np.stack([resized(p, shape) for p in logits]), meanings[:, keyframe.labels]
+        behind = scores.max(axis=0) - np.where(meant > 0, scores, scores.min(axis=0)).max(axis=0)
+        self._votes = [cv2.blur(plane * (_LEAD + 1.5 * behind), (3, 3)) for plane in meant]
+        self._grid = np.dstack(np.indices(shape, np.float32)[::-1])
+        self._flow = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_FAST)
+        self._flow.setFinestScale(1)
+
+    def add_to(self, logits: np.ndarray, frame: Frame, gap: int) -> None:
+        rows, cols = self._grid.shape[:2]
+        origins = self._grid + self._flow.calc(_grey(frame.half), self._grey, None)[:rows, :cols]
+
+        def fetched(plane: np.ndarray) -> np.ndarray:
+            return cv2.remap(plane, origins, None, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE)
+
+        unlike = cv2.transform(
+            cv2.absdiff(fetched(self._picture), frame.half), np.full((1, 3), 1 / 3)
+        )
+        unlike = cv2.blur(np.square(unlike / np.float32(_UNLIKE)), (3, 3))
+        trust = np.exp(-unlike) * np.float32(0.5 ** (gap / _HALF_LIFE))
+        for plane, votes in zip(logits, self._votes, strict=True):
+            plane += resized(fetched(votes) * trust, frame.shape)

@@ -1,0 +1,105 @@
+"""The public face of video."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
+
+import numpy as np
+
+from napari_handshadow.labels import LIT
+from napari_handshadow.segment.suggestion import CONFIDENCE_STEP, Suggestion
+from napari_handshadow.video.average import RunningAverage
+from napari_handshadow.video.keyframes import Keyframes
+from napari_handshadow.video.outline import at_full_size
+from napari_handshadow.video.reel import Reel
+from napari_handshadow.video.stretch import Stretch
+
+METHODS = {
+    "auto": "The whole clip's background, improved by the frames that you have labelled",
+    "average": "A running average of the frames so far, and K-means",
+}
+
+
+class ClipSuggester:
+    """Suggests labels for any frame of a clip, in any order. Use it from one thread at a time.
+
+    The arguments are those of ``suggest_video``. The first frame asked for in each stretch of the
+    clip takes about a second. ``tick`` is called often meanwhile, and may raise to call that off.
+    """
+
+    def __init__(
+        self,
+        frames: Sequence[np.ndarray],
+        keyframes: Mapping[int, np.ndarray] | None = None,
+        *,
+        method: str = "auto",
+        classes: Iterable[int] | None = None,
+        tick: Callable[[], object] | None = None,
+    ) -> None:
+        if method not in METHODS:
+            raise ValueError(
+                f"method for clips must be one of {', '.join(METHODS)}, not {method!r}"
+            )
+        self._reel = Reel(frames, tick or (lambda: None))
+        self._classes = None if classes is None else tuple(classes)
+        self._keyframes = Keyframes(self._reel, keyframes or {}, self._classes)
+        self._is_auto = method == "auto"
+        longest = Stretch.FRAMES if self._is_auto else RunningAverage.FRAMES
+        self._parts = max(1, round(len(frames) / longest))
+        self._part = lru_cache(2)(self._new_part)
+
+    def at(self, index: int) -> Suggestion:
+        """A keyframe comes back as it was given."""
+        if not 0 <= index < len(self._reel):
+            raise IndexError(f"the clip has {len(self._reel)} frames, so none numbered {index}")
+        if index in self._keyframes:
+            return Suggestion(self._keyframes.labels(index, self._reel[index]).copy())
+        part = self._part(index * self._parts // len(self._reel))
+        frame = self._reel[index]
+        return at_full_size(frame, part.suggest(index, frame), self._classes)
+
+    def run(self, start: int = 0, stop: int | None = None) -> Iterator[Suggestion]:
+        return map(self.at, range(len(self._reel))[start:stop])
+
+    def _new_part(self, number: int) -> Stretch | RunningAverage:
+        span = range(*(-(-edge * len(self._reel) // self._parts) for edge in (number, number + 1)))
+        if self._is_auto:
+            return Stretch(self._reel, span, self._keyframes, self._classes)
+        return RunningAverage(self._reel, span)
+
+
+def suggest_video(
+    frames: Sequence[np.ndarray],
+    keyframes: Mapping[int, np.ndarray] | None = None,
+    *,
+    method: str = "auto",
+    classes: Iterable[int] | None = None,
+) -> Iterator[np.ndarray]:
+    """(H, W) uint8 labels for each frame in turn: what moves is class 4, and its shadow class 2.
+
+    Parameters
+    ----------
+    frames
+        A sequence of (H, W) or (H, W, 3) arrays of one size. It may be lazy: few are held at once.
+    keyframes
+        Labels by frame number. They teach ``"auto"``, carry to the frames around them, and come
+        back unchanged. Label 0 teaches nothing.
+    method
+        ``"auto"`` or ``"average"``.
+    classes
+        The ids being labelled; others become lit. With 3 among them, shadows get a penumbra.
+    """
+    suggester = ClipSuggester(frames, keyframes, method=method, classes=classes)
+    return (suggestion.labels for suggestion in suggester.run())
+
+
+_CHANCE_OF_ERROR = 1 / (1 + np.exp(np.arange(256) * CONFIDENCE_STEP))
+
+
+def uncertainty(suggestion: Suggestion) -> float:
+    """From 0 to 1: roughly the share of the mask that is expected to be wrong."""
+    if suggestion.confidence is None:
+        return 0.0
+    steps = suggestion.confidence
+    wrong = np.bincount(steps.ravel(), minlength=256) @ _CHANCE_OF_ERROR / steps.size
+    marked = np.count_nonzero(suggestion.labels > LIT) / suggestion.labels.size
+    return float(wrong / (wrong + marked + 0.05))
