@@ -1,0 +1,23 @@
+"""Gestures as paths through a shape transition network.
+
+``observe`` reads a clip's frames once. Everything else can work from what it returns.
+"""
+
+from .model import GestureModel, Reading, Tag, learn_gestures
+from .network import Network, Node, Path
+from .observations import Observations, observe
+from .tracking import Track, predict
+
+__all__ = [
+    "GestureModel",
+    "Network",
+    "Node",
+    "Observations",
+    "Path",
+    "Reading",
+    "Tag",
+    "Track",
+    "learn_gestures",
+    "observe",
+    "predict",
+]

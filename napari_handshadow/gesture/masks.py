@@ -1,0 +1,121 @@
+"""Shadow-free hand masks for a clip, at video rate.
+
+One small view through the network misses parts of a hand, but other parts in each frame. So its
+answers teach a table of the clip's own colours, and the table fills in what it missed.
+"""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from itertools import islice
+
+import cv2
+import numpy as np
+from scipy.ndimage import gaussian_filter
+from scipy.special import expit
+
+from napari_handshadow.labels import HAND
+from napari_handshadow.regions.checks import checked_ids
+from napari_handshadow.regions.photo import Photo, resized, scaled_shape
+from napari_handshadow.suggesters.network import run_network
+
+#: A frame's labels or boolean hand mask by its index, or None to have the hand found.
+Labels = Callable[[int], np.ndarray | None]
+
+_VIEW_PIXELS, _NETWORK_SIDE = 75_000, 192
+#: Frames are taken in blocks, so that the first ones gain from the colours of those after them.
+_BLOCK, _KEPT_PER_BLOCK = 24, 0.6
+_BINS = (12, 48, 32)
+#: Log brightness, red against green and green against blue, scaled to the bins.
+_TO_BINS = np.array([[1.5, 1.5, 1.5, 11], [50, -50, 0, 14], [0, 30, -30, 12]], np.float32)
+_BIAS_BY_REDNESS, _GREY_BIAS, _NETWORK_WEIGHT = ((-4, 0, 8), (-1, 0.3, 3.5)), 0.7, 0.3
+
+
+@dataclass(frozen=True, eq=False)
+class View:
+    """A frame at the size at which it is measured."""
+
+    rgb: np.ndarray  # (h, w, 3) uint8
+    belief: np.ndarray  # (h, w): the network's probability of hand, or the given mask
+    is_given: bool
+    full_shape: tuple[int, int]
+
+
+def hand_masks(
+    frames: Iterable[np.ndarray], labels: Labels | None, tick: Callable[[], None]
+) -> Iterator[tuple[View, np.ndarray]]:
+    """Each frame's view, and its uint8 mask of everything that may be a hand."""
+    numbered = enumerate(frames)
+    counts = np.zeros((2, np.prod(_BINS)))
+    while True:
+        block = []
+        counts *= _KEPT_PER_BLOCK
+        for index, frame in islice(numbered, _BLOCK):
+            tick()
+            view = _view(frame, labels(index) if labels else None, mirrored=index % 2 == 1)
+            bins = _colour_bins(view.rgb)
+            some = bins[::2, ::2].ravel()
+            counts[0] += np.bincount(some, view.belief[::2, ::2].ravel(), counts.shape[1])
+            counts[1] += np.bincount(some, minlength=counts.shape[1])
+            block.append((view, bins))
+        if not block:
+            return
+        colour_odds = _colour_odds(counts.reshape(2, *_BINS))
+        for view, bins in block:
+            yield view, _mask(view, colour_odds[bins])
+
+
+def _view(frame: np.ndarray, labels: np.ndarray | None, mirrored: bool) -> View:
+    photo = Photo(_thinned(np.asarray(frame)))
+    full_shape = np.shape(frame)[0], np.shape(frame)[1]
+    shape = scaled_shape(full_shape, min(_VIEW_PIXELS, full_shape[0] * full_shape[1]))
+    rgb = cv2.convertScaleAbs(photo.rgb, alpha=255)
+    rgb = cv2.resize(rgb, shape[::-1], interpolation=cv2.INTER_LINEAR)
+    if labels is not None:
+        is_hand = np.asarray(labels)
+        if is_hand.dtype == bool:
+            is_hand = is_hand * np.uint8(HAND)
+        is_hand = checked_ids(is_hand, full_shape, "a frame's labels", 255) == HAND
+        belief = resized(is_hand * np.uint8(255), shape) / np.float32(255)
+    elif np.ptp(rgb) == 0:  # a network would still guess where a hand tends to be
+        belief = np.zeros(shape, np.float32)
+    else:
+        lit, shadow, hand = cv2.split(run_network("hand", photo, _NETWORK_SIDE, mirrored)[0])
+        belief = cv2.resize(expit(hand - np.maximum(lit, shadow)), shape[::-1])
+    return View(rgb, belief, labels is not None, full_shape)
+
+
+def _thinned(frame: np.ndarray) -> np.ndarray:
+    """Every few pixels of a large frame: averaging them all would take longer than the rest."""
+    if frame.ndim < 2:
+        return frame
+    step = max(1, int((frame.shape[0] * frame.shape[1] / (1.5 * _VIEW_PIXELS)) ** 0.5))
+    return frame[step // 2 :: step, step // 2 :: step]
+
+
+def _colour_bins(rgb: np.ndarray) -> np.ndarray:
+    logs = cv2.LUT(rgb, np.log(np.arange(256, dtype=np.float32) / 255 + np.float32(0.08)))
+    places = cv2.split(cv2.transform(logs, _TO_BINS).astype(np.int32))
+    return np.ravel_multi_index(places, _BINS, mode="clip").astype(np.uint16)
+
+
+def _colour_odds(counts: np.ndarray) -> np.ndarray:
+    """Each colour's log-odds of being hand, from its pixels taken for hand and all its pixels."""
+    hand, seen = gaussian_filter(counts, (0, 0.6, 0.6, 0.6))
+    odds = np.log((hand + 0.1) / (seen - hand + 1))
+    # Skin is redder than a wall. That tips a doubtful colour, such as a second hand's.
+    redder, yellower = (
+        np.arange(len(pixels)) - np.searchsorted(pixels.cumsum(), pixels.sum() / 2)
+        for pixels in (seen.sum(axis=(0, 2)), seen.sum(axis=(0, 1)))
+    )
+    redness = redder[:, None] + 1.5 * np.minimum(yellower + 1, 0)
+    is_grey = np.count_nonzero(counts[1].any(axis=0)) == 1
+    odds += _GREY_BIAS if is_grey else np.interp(redness, *_BIAS_BY_REDNESS)
+    return np.clip(odds, -4, 4).astype(np.float32).ravel()
+
+
+def _mask(view: View, colour_odds: np.ndarray) -> np.ndarray:
+    if view.is_given:
+        return (view.belief >= 0.5).view(np.uint8)
+    network_odds = np.log((view.belief + 0.02) / (1.02 - view.belief))
+    odds = colour_odds + _NETWORK_WEIGHT * network_odds
+    return (cv2.GaussianBlur(odds, (5, 5), 1) > 0).view(np.uint8)

@@ -1,0 +1,108 @@
+"""Follows a hand through the network, and predicts it where the frames do not show it."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+from scipy.ndimage import find_objects, label
+
+from napari_handshadow.compiled import compiled
+
+from .network import Network
+from .observations import Observations
+
+HYPOTHESES = 4
+#: The costs of leaving the links, and of a stable node for a blurred frame or the reverse.
+_JUMP, _OTHER_KIND = 0.5, 0.2
+
+
+@dataclass(frozen=True, eq=False)
+class Track:
+    """Where the hands are in each frame, blurred or not. NaN stands for no hand."""
+
+    positions: np.ndarray  # (n, 2 hands, 2): each palm's row and column
+    motions: np.ndarray  # (n, 2 hands, 2): pixels to the next frame
+    contours: np.ndarray  # (n, 2 hands, points, 2): rows and columns
+    sources: np.ndarray  # (n,): the sharp frame whose contours were moved here, or the frame itself
+    nodes: np.ndarray  # (n, HYPOTHESES): the node taken, then its best rivals; -1 for none
+
+    def mask(self, frame: int, shape: tuple[int, ...]) -> np.ndarray:
+        """The predicted hands, as (H, W) bool."""
+        mask = np.zeros(shape[:2], np.uint8)
+        for contour in self.contours[frame]:
+            if np.isfinite(contour).all():
+                cv2.fillPoly(mask, [np.rint(16 * contour[:, ::-1]).astype(np.int32)], (1,), shift=4)
+        return mask.view(bool)
+
+
+def predict(seen: Observations) -> Track:
+    """Without a model: each blurred frame gets the nearest sharp contour, moved with the palm."""
+    return _track(seen, seen.positions, np.full((len(seen), HYPOTHESES), -1))
+
+
+def follow(seen: Observations, network: Network, shapes: np.ndarray, motions: np.ndarray) -> Track:
+    """From the frames' costs at every node. A lost hand moves as its nodes did."""
+    is_stable = np.array([node.is_stable for node in network.nodes])
+    is_sharp = ~seen.blurred[:, None]
+    costs = np.where(is_sharp & is_stable, shapes, 0) + motions * ~seen.lost[:, None]
+    # A shapeless node must not win for having nothing to get wrong.
+    least = shapes[:, is_stable].min(axis=1, keepdims=True)
+    costs += is_sharp * ~is_stable * least + np.float32(_OTHER_KIND) * (is_sharp != is_stable)
+    costs[~seen.has_hand] = 0
+    nodes = best_walks(costs, np.array(network.links, np.int64).reshape(-1, 2))
+    nodes[~seen.has_hand] = -1
+
+    positions = seen.positions.copy()
+    for (gap,) in find_objects(label(seen.lost)[0]) if len(seen) else ():
+        if gap.start > 0 and gap.stop < len(seen):
+            walk = nodes[gap.start - 1 : gap.stop + 1, 0]
+            places = np.array([network.nodes[node].position for node in walk])
+            detour = places - np.linspace(places[0], places[-1], len(places))
+            positions[gap, 0] += detour[1:-1] * seen.radii[gap, :1]
+    return _track(seen, positions, nodes)
+
+
+def _track(seen: Observations, positions: np.ndarray, nodes: np.ndarray) -> Track:
+    frames, sources = np.arange(len(seen)), seen.nearest_sharp()
+    hands, absences = np.isfinite(seen.radii), np.cumsum(~seen.has_hand)
+    is_same = (hands == hands[sources]).all(axis=1) & (absences == absences[sources])
+    # Two hands stay in their order only while both are in view, which ``is_same`` asks for.
+    sources = np.where(is_same, sources, frames)
+    outlines = seen.contours[sources] * seen.radii[sources, :, None, None]
+    motions = np.diff(positions, axis=0, append=positions[-1:])
+    return Track(positions, motions, positions[:, :, None] + outlines, sources, nodes)
+
+
+@compiled
+def best_walks(costs: np.ndarray, links: np.ndarray) -> np.ndarray:
+    """Each frame's node on the cheapest walk, then the other nodes that led at that frame.
+
+    Every node holds a hypothesis, which stays, follows a link, or jumps at a price.
+    """
+    frames, count = costs.shape
+    came_from = np.empty((frames, count), np.int32)
+    leaders = np.full((frames, HYPOTHESES), -1)
+    totals, leader = np.zeros(count), 0
+    for frame in range(frames):
+        before = totals.copy()
+        for node in range(count):
+            jumps = before[leader] + _JUMP < before[node]
+            came_from[frame, node] = leader if jumps else node
+            totals[node] = min(before[leader] + _JUMP, before[node])
+        for source, target in links:
+            if before[source] < totals[target]:
+                totals[target], came_from[frame, target] = before[source], source
+        totals += costs[frame]
+        rest = totals.copy()
+        for rank in range(min(HYPOTHESES, count)):
+            leaders[frame, rank] = rest.argmin()
+            rest[leaders[frame, rank]] = np.inf
+        leader = leaders[frame, 0]
+    for frame in range(frames - 1, -1, -1):
+        moved = leader
+        for rank in range(HYPOTHESES):
+            leaders[frame, rank], moved = moved, leaders[frame, rank]
+            if moved == leader:
+                break
+        leader = came_from[frame, leader]
+    return leaders
