@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
@@ -19,6 +20,45 @@ RADII = np.array(
     ]
 )
 _ARM_LENGTH = 75  # long enough to leave any picture
+#: Stands for a joint where a part is fixed to the forearm.
+FOREARM = -1
+
+
+class End(NamedTuple):
+    """One end of a part: a ball at ``offset`` in a joint's frame."""
+
+    joint: int
+    radius: float
+    offset: tuple[float, float, float] = (0, 0, 0)
+
+
+_KNUCKLES, _RADIUS_AT = FINGERS[1:, 0], np.r_[0, RADII.ravel()]
+#: Each part is two ends, and how broadly it blends with those before it.
+ARM_PARTS = (
+    (End(FOREARM, 1.6, (-0.9, -0.3, -0.2)), End(FOREARM, 3.2, (-0.9, -22, -0.2)), 0.8),
+    (End(FOREARM, 1.55, (0.95, -0.3, -0.2)), End(FOREARM, 3.1, (0.9, -22, -0.2)), 0.8),
+    (End(FOREARM, 3.7, (0, -23, -0.2)), End(FOREARM, 4.2, (0, -_ARM_LENGTH, -0.2)), 0.8),
+)
+PALM_PARTS = (
+    *(
+        (End(WRIST, 1.35, (across, 0.6, -0.1)), End(knuckle, _RADIUS_AT[knuckle]), 0.65)
+        for across, knuckle in zip((-1.1, -0.3, 0.5, 1.2), _KNUCKLES, strict=True)
+    ),
+    # The pads, the thumb's root and its web, then the webs between the fingers.
+    (End(WRIST, 1.4, (1.7, 2.2, -0.7)), End(WRIST, 1.0, (3.1, 6.3, -0.7)), 0.7),
+    (End(WRIST, 0.9, (-2.3, 8.2, -0.6)), End(WRIST, 0.85, (2.9, 7.4, -0.7)), 0.6),
+    (End(1, RADII[0, 0]), End(2, RADII[0, 1]), 0.9),
+    (End(WRIST, 1.4, (-0.9, 2.8, -1.1)), End(1, 1.0, (0, 3, -0.6)), 0.7),
+    (End(2, 0.6, (0, 0.2, -0.2)), End(WRIST, 0.8, (-2.4, 6.6, -0.3)), 1.0),
+    *(
+        (End(one, 0.55, (0, 0.9, -0.3)), End(other, 0.55, (0, 0.9, -0.3)), 0.7)
+        for one, other in pairwise(_KNUCKLES)
+    ),
+)
+FINGER_PARTS = tuple(
+    (End(j, _RADIUS_AT[j] - 0.04), End(j + 1, _RADIUS_AT[j + 1]), 0.2 if j % 4 == 1 else 0.1)
+    for j in FINGERS[:, :3].T.ravel()[1:]
+)
 
 
 @dataclass(frozen=True)
@@ -31,50 +71,20 @@ class Build:
 
 def flesh(skeleton: Skeleton, build: Build) -> np.ndarray:
     """The parts of a hand and its arm. Broad blends come first, so that fingers stay apart."""
-    parts = np.array([*_forearm(skeleton), *_palm(skeleton), *_fingers(skeleton)])
+
+    def place(end: End) -> np.ndarray:
+        if end.joint == FOREARM:
+            return skeleton.on_forearm(*end.offset)
+        return skeleton.at(end.joint, *end.offset)
+
+    parts = np.array(
+        [
+            part(place(start), place(end), start.radius, end.radius, blend)
+            for start, end, blend in (*ARM_PARTS, *PALM_PARTS, *FINGER_PARTS)
+        ]
+    )
     parts[:, 6:8] *= build.girth
     return parts if build.cuff is None else np.vstack([parts, *_sleeve(skeleton, build.cuff)])
-
-
-def _forearm(skeleton: Skeleton) -> list[np.ndarray]:
-    at = skeleton.on_forearm
-    return [
-        part(at(-0.9, -0.3, -0.2), at(-0.9, -22, -0.2), 1.6, 3.2, 0.8),
-        part(at(0.95, -0.3, -0.2), at(0.9, -22, -0.2), 1.55, 3.1, 0.8),
-        part(at(0, -23, -0.2), at(0, -_ARM_LENGTH, -0.2), 3.7, 4.2, 0.8),
-    ]
-
-
-def _palm(skeleton: Skeleton) -> list[np.ndarray]:
-    at, joints = skeleton.at, skeleton.joints
-    knuckles = FINGERS[1:, 0]
-    bones = [
-        part(at(WRIST, across, 0.6, -0.1), joints[knuckle], 1.35, radius, 0.65)
-        for across, knuckle, radius in zip(
-            (-1.1, -0.3, 0.5, 1.2), knuckles, RADII[1:, 0], strict=True
-        )
-    ]
-    pads = [
-        part(at(WRIST, 1.7, 2.2, -0.7), at(WRIST, 3.1, 6.3, -0.7), 1.4, 1.0, 0.7),
-        part(at(WRIST, -2.3, 8.2, -0.6), at(WRIST, 2.9, 7.4, -0.7), 0.9, 0.85, 0.6),
-        part(joints[1], joints[2], RADII[0, 0], RADII[0, 1], 0.9),
-        part(at(WRIST, -0.9, 2.8, -1.1), at(1, 0, 3, -0.6), 1.4, 1.0, 0.7),
-        part(at(2, 0, 0.2, -0.2), at(WRIST, -2.4, 6.6, -0.3), 0.6, 0.8, 1.0),
-    ]
-    webs = [
-        part(at(one, 0, 0.9, -0.3), at(other, 0, 0.9, -0.3), 0.55, 0.55, 0.7)
-        for one, other in pairwise(knuckles)
-    ]
-    return bones + pads + webs
-
-
-def _fingers(skeleton: Skeleton) -> list[np.ndarray]:
-    joints, radii = skeleton.joints, np.r_[0, RADII.ravel()]
-    starts = [joint for joint in FINGERS[:, :3].T.ravel() if joint != FINGERS[0, 0]]
-    return [
-        part(joints[j], joints[j + 1], radii[j] - 0.04, radii[j + 1], 0.2 if j % 4 == 1 else 0.1)
-        for j in starts
-    ]
 
 
 def _sleeve(skeleton: Skeleton, cuff: float) -> list[np.ndarray]:

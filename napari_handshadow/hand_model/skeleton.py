@@ -27,13 +27,14 @@ FINGER_LIMITS = np.array(
 #: The same for the wrist's turn towards the thumb and its flexion.
 WRIST_LIMITS = np.array([(-30, 20), (-60, 70)], float)
 
-_BASES = np.array(
+#: Where each finger starts in the palm's frame, and the lengths of its three bones.
+BASES = np.array(
     [(-1.5, 2.1, -0.5), (-2.5, 8.6, 0.0), (-0.4, 8.9, 0.25), (1.55, 8.4, 0.1), (3.25, 7.5, -0.25)]
 )
-_LENGTHS = np.array(
+LENGTHS = np.array(
     [(4.2, 3.1, 2.1), (4.2, 2.4, 1.6), (4.6, 2.8, 1.7), (4.3, 2.6, 1.7), (3.4, 1.9, 1.5)]
 )
-_THUMB_REST = {"yaw": 40, "pitch": -12, "roll": -55}
+THUMB_REST = {"yaw": 40, "pitch": -12, "roll": -55}
 
 
 def turn(yaw: float = 0, pitch: float = 0, roll: float = 0) -> np.ndarray:
@@ -83,11 +84,11 @@ def articulate(pose: Pose) -> Skeleton:
     joints[WRIST], frames[WRIST] = pose.position, palm
     for finger, (spread, *flexions) in enumerate(fingers):
         base, *_, tip = FINGERS[finger]
-        joints[base] = pose.position + palm @ _BASES[finger]
+        joints[base] = pose.position + palm @ BASES[finger]
         frame = palm @ turn(yaw=spread)
         if finger == 0:
-            frame = frame @ turn(**_THUMB_REST)
-        for joint, angle, length in zip(range(base, tip), flexions, _LENGTHS[finger], strict=True):
+            frame = frame @ turn(**THUMB_REST)
+        for joint, angle, length in zip(range(base, tip), flexions, LENGTHS[finger], strict=True):
             frames[joint] = frame = frame @ turn(pitch=-angle)
             joints[joint + 1] = joints[joint] + length * frame[:, 1]
         frames[tip] = frame
