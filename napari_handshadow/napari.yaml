@@ -19,7 +19,8 @@ contributions:
   # is open it takes dropped images itself.
   readers:
     - command: napari-handshadow.reader
-      filename_patterns: ["*.handshadow", "handshadow://samples"]
+      filename_patterns: ["*.handshadow", "handshadow://samples", "*.mp4", "*.m4v", "*.mov",
+        "*.mkv", "*.webm", "*.avi", "*.mts", "*.m2ts"]
       accepts_directories: true
   sample_data:
     - key: samples
@@ -50,6 +51,13 @@ contributions:
         regions: {type: string, title: "Show the regions", default: "R"}
         unsure: {type: string, title: "Show where the model is unsure", default: "U"}
         removal: {type: string, title: "Without the shadow", default: "W"}
+        play: {type: string, title: "Play or pause a clip", default: "L"}
+        worst: {type: string, title: "The frame most worth correcting", default: "J"}
+        propagate: {type: string, title: "Propagate", default: "K"}
+        mark: {type: string, title: "Begin or end a range", default: "I"}
+        approve_range: {type: string, title: "Approve the range", default: "Shift+Return; Shift+Enter"}
+        previous_keyframe: {type: string, title: "Previous keyframe", default: "Shift+A; Shift+Left"}
+        next_keyframe: {type: string, title: "Next keyframe", default: "Shift+D; Shift+Right"}
         class_1: {type: string, title: "Class 1", default: "1"}
         class_2: {type: string, title: "Class 2", default: "2"}
         class_3: {type: string, title: "Class 3", default: "3"}

@@ -37,6 +37,15 @@ def photos(tmp_path):
 
 
 @pytest.fixture
+def video(tmp_path):
+    """walk.mp4, alone in its folder: the 40 frames of `footage.scene`."""
+    from footage import scene, write_video
+
+    (tmp_path / "clips").mkdir()
+    return write_video(tmp_path / "clips/walk.mp4", (scene(n)[0] for n in range(40)), crf="10")
+
+
+@pytest.fixture
 def open_session(photos):
     """Opens `photos`, or another source, without a window."""
     from napari_handshadow.workflow.dataset import open_dataset

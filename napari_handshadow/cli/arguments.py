@@ -1,16 +1,21 @@
 """What the command accepts."""
 
+import os
 from argparse import ArgumentParser, BooleanOptionalAction, Namespace, RawDescriptionHelpFormatter
 from collections.abc import Sequence
+from difflib import get_close_matches
 from pathlib import Path
 
 from ..labels import TASK_CLASSES
 from .review_arguments import REVIEW_COMMANDS
 from .transfer_arguments import add_export_options, add_import_options, add_worker_options
 
-_SOURCE = "a folder (with its sub-folders), an image or a .handshadow project"
+_SOURCE = "a folder (with its sub-folders), an image, a video or a .handshadow project"
 _OUT = "a new or empty folder, or an export to replace"
-_METHODS = "auto, network, otsu or otsu-2d; material for shadows; skeleton for hands"
+_METHODS = (
+    "auto, network, otsu or otsu-2d; material for shadows; skeleton for hands;"
+    " for clips, auto or average"
+)
 
 
 def parse(argv: Sequence[str]) -> Namespace:
@@ -29,7 +34,23 @@ def parse(argv: Sequence[str]) -> Namespace:
         description, add_options = REVIEW_COMMANDS[argv[0]]
         add_options(parser := _command(argv[0], description))
         return parser.parse_args(argv[1:], Namespace(command=argv[0]))
+    if argv and not argv[0].startswith("-"):
+        _refuse_mistyped(argv, [*commands, *REVIEW_COMMANDS])
     return _edit().parse_args(argv, Namespace(command="edit"))
+
+
+def _refuse_mistyped(argv: Sequence[str], commands: list[str]) -> None:
+    """A first word that names no file, and is like a command or is followed by a source."""
+    word = argv[0]
+    if os.path.lexists(Path(word).expanduser()) or Path(word).name != word or Path(word).suffix:
+        return
+    alike = get_close_matches(word.lower(), commands, 1, 0.7)
+    alike = alike or [command for command in commands if command.startswith(word.lower())]
+    if alike or (len(argv) > 1 and not argv[1].startswith("-")):
+        advice = (
+            f"Did you mean '{alike[0]}'?" if alike else f"The commands are {', '.join(commands)}."
+        )
+        _edit().exit(2, f"handshadow: '{word}' is neither a command nor a file. {advice}\n")
 
 
 def _edit() -> ArgumentParser:
@@ -45,7 +66,7 @@ def _edit() -> ArgumentParser:
         "  handshadow restore SOURCE IMAGE      list an image's versions, or go back to one\n"
         "  handshadow merge SOURCE OTHER        take in a colleague's project\n"
         "  handshadow export SOURCE OUT         write the approved labels as a training set\n"
-        "  handshadow remove-shadow SOURCE OUT  write mattes, and photos without their shadows\n"
+        "  handshadow remove-shadow SOURCE OUT  write mattes, and photos or clips without shadows\n"
         "  handshadow evaluate SOURCE           score a method or masks against approved labels\n"
         "  handshadow tune SOURCE               search a method's settings, and store the best",
         formatter_class=RawDescriptionHelpFormatter,
@@ -161,7 +182,16 @@ def _add_deep_options(parser: ArgumentParser) -> None:
 
 
 def _add_project_options(parser: ArgumentParser) -> None:
-    parser.add_argument("--task", choices=list(TASK_CLASSES), help="what a new project labels")
+    parser.add_argument(
+        "--task",
+        choices=list(TASK_CLASSES),
+        help="what a new project labels; default: shadow, or hand for clips",
+    )
+    parser.add_argument(
+        "--clip",
+        action=BooleanOptionalAction,
+        help="the folder's images are frames, and each sub-folder is a clip; it is remembered",
+    )
     parser.add_argument(
         "--project",
         metavar="FILE",

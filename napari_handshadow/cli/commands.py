@@ -47,7 +47,7 @@ def _edit(arguments: Namespace) -> int:
     arguments.source = arguments.source or arguments.project or practice_folder()
     # Before the window, so that a mistyped path is refused at once. For a new project the
     # editor asks what is being labelled.
-    with suppress(NewProject), opened(arguments, arguments.task):
+    with suppress(NewProject), opened(arguments, may_begin=bool(arguments.task or arguments.clip)):
         pass
     warm_up()
 

@@ -7,25 +7,48 @@ from contextlib import contextmanager
 
 from tqdm import tqdm
 
-from ..labels import HAND, TASK_CLASSES
+from ..labels import HAND, LIT
 from ..workflow.batch import Progress
-from ..workflow.dataset import Dataset, open_dataset
+from ..workflow.dataset import Dataset, open_dataset, open_or_begin, set_task
 
 
 def tell_about(dataset: Dataset, arguments: Namespace) -> None:
     if arguments.task and (arguments.task == "hand") != (HAND in dataset.project.labelled):
-        tell("--task is for new projects. Change this one's classes in the editor, under Classes.")
+        if set_task(dataset.project, arguments.task):
+            tell(f"The project held only suggestions, and now labels {_labelled(dataset)}.")
+        else:
+            tell("--task is for new projects. This one's classes are in the editor, under Classes.")
     for notice in dataset.notices:
         tell(notice)
 
 
+def tell_of_guess(dataset: Dataset, remedy: str = "run this again") -> None:
+    """For a project that was made without ``--task``."""
+    other = "shadow" if HAND in dataset.project.labelled else "hand"
+    tell(
+        f"No --task was given, so the new project labels {_labelled(dataset)}."
+        f" If that is wrong, {remedy} with --task {other}."
+    )
+
+
+def _labelled(dataset: Dataset) -> str:
+    *others, last = (c.name.lower() for c in dataset.project.classes if c.labelled and c.id != LIT)
+    return f"{', '.join(others)} and {last}" if others else last
+
+
 @contextmanager
-def opened(arguments: Namespace, task: str | None) -> Iterator[Dataset]:
-    """A new project labels ``task``. Without one, a source that has no project is refused."""
-    dataset = open_dataset(arguments.source, arguments.project, TASK_CLASSES.get(task or ""))
+def opened(arguments: Namespace, *, may_begin: bool = False) -> Iterator[Dataset]:
+    """Without ``may_begin``, a source that has no project is refused."""
+    source, file, clip = arguments.source, arguments.project, arguments.clip
+    if may_begin:
+        dataset, is_new = open_or_begin(source, file, arguments.task, clip)
+    else:
+        dataset, is_new = open_dataset(source, file, clip=clip), False
     with dataset.project:
         tell_about(dataset, arguments)
         yield dataset
+        if is_new and not arguments.task and arguments.command != "edit":  # the dock shows them
+            tell_of_guess(dataset)
 
 
 @contextmanager

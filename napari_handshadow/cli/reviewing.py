@@ -49,7 +49,7 @@ def review(arguments: Namespace) -> int:
         listed = dict(islice(listed.items(), arguments.limit))
         if sheet and listed:
             failures |= _write_sheet(opened, list(listed)[:MOST_TILES], sheet)
-        statuses = {item.path: item.status for item in opened.dataset.items}
+        statuses = {item.name: item.status for item in opened.dataset.items}
     for path, score in listed.items():
         print(path, statuses[path], *([] if score is None else [f"{score:.3f}"]), sep="\t")
     for path, reason in failures.items():
@@ -101,7 +101,7 @@ def merge(arguments: Namespace) -> int:
 
 @contextmanager
 def _opened(arguments: Namespace) -> Iterator[Review]:
-    with Review(arguments.source, arguments.project) as opened:
+    with Review(arguments.source, arguments.project, arguments.clip) as opened:
         tell_about(opened.dataset, arguments)
         yield opened
 
@@ -110,9 +110,9 @@ def _write_sheet(opened: Review, paths: list[str], file: Path) -> dict[str, str]
     """The suggestions on it are stored first, so that ``approve`` takes the very same."""
     dataset = replace(opened.dataset, items=[opened.item(path) for path in paths])
     with progress_bar("Drawing") as progress:
-        suggest_all(dataset, learned_for_drafts(dataset.project), progress)
+        suggest_all(dataset, learned_for_drafts(dataset), progress)
         shown = opened.thumbnails(paths, as_stored=True, size=TILE_SIZE, progress=progress)
-        tiles = [(proof.item.path[-28:], proof.picture.tobytes()) for proof in shown]
+        tiles = [(proof.item.name[-28:], proof.picture.tobytes()) for proof in shown]
     opened.dataset.read_statuses()
     if tiles:
         file.write_bytes(contact_sheet(tiles))

@@ -23,7 +23,7 @@ _MASKS_NAMED = 10
 def evaluate(arguments: Namespace) -> int:
     out = arguments.out and arguments.out.expanduser().resolve()
     # The folder is claimed first, so that a wrong one is refused before the long part.
-    with opened(arguments, None) as dataset, Destination(out) if out else nullcontext() as files:
+    with opened(arguments) as dataset, Destination(out) if out else nullcontext() as files:
         evaluation = _evaluation(dataset, arguments)
         if not evaluation.cases:
             conclude("Nothing could be scored.", evaluation.failures)
@@ -40,10 +40,10 @@ def evaluate(arguments: Namespace) -> int:
 
 
 def tune(arguments: Namespace) -> int:
-    with opened(arguments, None) as dataset, progress_bar("Tuning") as progress:
+    with opened(arguments) as dataset, progress_bar("Tuning") as progress:
         project = dataset.project
         default = "skeleton" if HAND in project.labelled else None
-        method = checked_method(project, arguments.method or default)
+        method = checked_method(dataset, arguments.method or (default if dataset.photos else None))
         result = tuning.tune(dataset, method, progress)
     if method == "skeleton" != project.settings.method:
         tell(f"These settings are for skeleton, and the project uses {project.settings.method}.")
@@ -54,7 +54,7 @@ def _evaluation(dataset: Dataset, arguments: Namespace) -> Evaluation:
     project = dataset.project
     with progress_bar("Scoring") as progress:
         if not arguments.masks:
-            method = checked_method(project, arguments.method)
+            method = checked_method(dataset, arguments.method)
             deep = deep_for(project, arguments) if method == "auto" else None
             return evaluate_method(dataset, method, deep, progress)
         legend = Legend(_foreground(project, arguments.of), arguments.invert, arguments.threshold)

@@ -5,7 +5,8 @@ from pathlib import Path
 
 from ..project import Project, ProjectError, Status
 from ..workflow.batch_by_path import chosen_deep
-from ..workflow.dataset import NewProject, open_dataset
+from ..workflow.clips.model import methods as clip_methods
+from ..workflow.dataset import Dataset, NewProject, open_dataset
 from ..workflow.deep_choice import checked_source, choose_deep, deep_choice, load_deep
 from ..workflow.labelling import task_of
 from ..workflow.learner import verdict
@@ -20,18 +21,24 @@ def suggest(arguments: Namespace) -> int:
     if not arguments.task and arguments.learn_from:
         _create_like(arguments, arguments.learn_from[0])
     _check_for_new_project(arguments)
-    with opened(arguments, arguments.task or "shadow") as dataset:
+    with opened(arguments, may_begin=True) as dataset:
         project = dataset.project
-        method = checked_method(project, arguments.method)
+        checked_method(dataset, arguments.method)
         choose_deep(project.path, deep := deep_for(project, arguments))
         for other in arguments.learn_from:
             tell(start_from(project, other))
-        if method != project.settings.method:
-            project.configure(method=method)
-            tell(f"This project's method is now {method}.")
+        for setting, offered in _methods(dataset).items():
+            if arguments.method in offered and arguments.method != getattr(
+                project.settings, setting
+            ):
+                project.configure(**{setting: arguments.method})
+                whose = (
+                    "project's method for clips" if setting == "clip_method" else "project's method"
+                )
+                tell(f"This {whose} is now {arguments.method}.")
         if not project.settings.suggestions:
             tell("The editor will not show these while 'Start from a suggestion' is off.")
-        learned = _learn(project, deep)
+        learned = _learn(dataset, deep)
         with progress_bar("Suggesting") as progress:
             summary = suggest_all(dataset, learned, progress, _workers(arguments))
     return conclude(summary, summary.failures)
@@ -39,10 +46,10 @@ def suggest(arguments: Namespace) -> int:
 
 def remove_shadow(arguments: Namespace) -> int:
     only = arguments.approved_only
-    with opened(arguments, None if only else arguments.task or "shadow") as dataset:
+    with opened(arguments, may_begin=not only) as dataset:
         project, learned = dataset.project, None
         if not only and any(i.status in (Status.NEW, Status.SUGGESTED) for i in dataset.items):
-            learned = _learn(project, deep_for(project, arguments))
+            learned = _learn(dataset, deep_for(project, arguments))
         with progress_bar("Removing shadows") as progress:
             summary = remove_all(
                 dataset,
@@ -55,20 +62,34 @@ def remove_shadow(arguments: Namespace) -> int:
     return conclude(summary, summary.failures)
 
 
-def learned_for_drafts(project: Project) -> Learned | None:
+def learned_for_drafts(dataset: Dataset) -> Learned | None:
     """For a command without deep options of its own."""
-    return _learn(project, chosen_deep(project))
+    return _learn(dataset, chosen_deep(dataset.project))
 
 
-def checked_method(project: Project, method: str | None) -> str:
+def checked_method(dataset: Dataset, method: str | None) -> str:
     """``method``, or the project's own."""
+    offered = _methods(dataset)
+    if method is None:
+        setting, names = next(iter(offered.items()))
+        own = getattr(dataset.project.settings, setting)
+        return own if own in names else "auto"
+    if not any(method in names for names in offered.values()):
+        _check_method(task_of(dataset.project.labelled) if dataset.photos else "clip", method)
+    return method
+
+
+def _methods(dataset: Dataset) -> dict[str, list[str]]:
+    """For its photos and for its clips, by the setting that holds the choice."""
+    offered = {"method": _offered(task_of(dataset.project.labelled))} if dataset.photos else {}
+    return offered | ({"clip_method": _offered("clip")} if dataset.clips else {})
+
+
+def _offered(kind: str) -> list[str]:
+    """``kind`` is a task, or "clip"."""
     from ..suggesters.methods import methods_for
 
-    task = task_of(project.labelled)
-    if method is None:
-        return project.settings.method if project.settings.method in methods_for(task) else "auto"
-    _check_method(task, method)
-    return method
+    return list(clip_methods() if kind == "clip" else methods_for(kind))
 
 
 def deep_for(project: Project, arguments: Namespace) -> str | None:
@@ -87,19 +108,20 @@ def _workers(arguments: Namespace) -> Workers:
     return Workers(arguments.jobs, arguments.scheduler)
 
 
-def _check_method(task: str, method: str) -> None:
-    from ..suggesters.methods import methods_for
-
-    if method not in (offered := methods_for(task)):
-        raise ProjectError(f"The methods for {task}s are {', '.join(offered)}, not {method}.")
+def _check_method(kind: str, method: str) -> None:
+    if method not in (offered := _offered(kind)):
+        raise ProjectError(f"The methods for {kind}s are {', '.join(offered)}, not {method}.")
 
 
 def _check_for_new_project(arguments: Namespace) -> None:
     """Before it is made: a project for shadows would stand in the way of ``--task hand``."""
     try:
         if arguments.method:
-            open_dataset(arguments.source, arguments.project).project.close()
-    except NewProject:
+            open_dataset(arguments.source, arguments.project, clip=arguments.clip).project.close()
+    except NewProject as new:
+        if new.is_clips:
+            _check_method("clip", arguments.method)
+            return
         try:
             _check_method(arguments.task or "shadow", arguments.method)
         except ProjectError as error:
@@ -111,8 +133,9 @@ def _create_like(arguments: Namespace, other: Path) -> None:
         open_dataset(arguments.source, arguments.project, teacher.labelled).project.close()
 
 
-def _learn(project: Project, deep: str | None) -> Learned | None:
-    if project.settings.method != "auto":
+def _learn(dataset: Dataset, deep: str | None) -> Learned | None:
+    project = dataset.project
+    if project.settings.method != "auto" or not dataset.photos:
         return None
     tutor = Tutor(project.path)
     with progress_bar("Learning") as progress:

@@ -10,22 +10,24 @@ from ..formats import LabelsError
 from ..formats.splits import parse_shares
 from ..project import Status
 from ..workflow.by_path import opened_for_import
+from ..workflow.clips.videos import OVERLAY, export_overlays
 from ..workflow.export import export
 from ..workflow.import_meaning import UnknownValues
 from ..workflow.importing import WhichClass, WhichOrientation, import_labels
-from .console import conclude, opened, progress_bar, tell, tell_about
+from .console import conclude, opened, progress_bar, tell, tell_about, tell_of_guess
 from .suggesting import learned_for_drafts
 
 _IMPORT_OPTIONS = (
     *("format", "approved", "foreground", "invert", "threshold", "ids", "add_classes"),
-    *("resize", "snap", "orientation", "jobs"),
+    *("resize", "snap", "orientation", "first_frame", "jobs"),
 )
 
 
 def run_import(arguments: Namespace) -> int:
     options = {name: getattr(arguments, name) for name in _IMPORT_OPTIONS}
     options |= {"mapping": _mapping(arguments.map), "may_ask": _can_ask()}
-    with opened_for_import(arguments.source, arguments.project, arguments.task) as (dataset, blank):
+    source, clip = arguments.source, arguments.clip
+    with opened_for_import(source, arguments.project, arguments.task, clip) as (dataset, blank):
         tell_about(dataset, arguments)
         while True:
             try:
@@ -33,6 +35,8 @@ def run_import(arguments: Namespace) -> int:
                     summary = import_labels(
                         dataset, arguments.labels, adopt_classes=blank, progress=progress, **options
                     )
+                if blank and summary.is_class_guessed:
+                    tell_of_guess(dataset, f"delete {dataset.project.path} and import again")
                 return conclude(summary, summary.failures)
             except UnknownValues as question:
                 names = [known.name for known in dataset.project.classes]
@@ -48,9 +52,13 @@ def run_import(arguments: Namespace) -> int:
 
 def run_export(arguments: Namespace) -> int:
     shares, unapproved = parse_shares(arguments.split), arguments.include_unapproved
-    with opened(arguments, arguments.task or "shadow" if unapproved else None) as dataset:
+    if arguments.format == OVERLAY:
+        with opened(arguments, may_begin=True) as dataset, progress_bar("Drawing") as progress:
+            overlaid = export_overlays(dataset, arguments.out, progress)
+        return conclude(overlaid, overlaid.failures)
+    with opened(arguments, may_begin=unapproved) as dataset:
         has_drafts = any(i.status in (Status.NEW, Status.SUGGESTED) for i in dataset.items)
-        learned = learned_for_drafts(dataset.project) if unapproved and has_drafts else None
+        learned = learned_for_drafts(dataset) if unapproved and has_drafts else None
         with progress_bar("Exporting") as progress:
             summary = export(
                 dataset,

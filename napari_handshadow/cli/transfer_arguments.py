@@ -7,7 +7,7 @@ _DATASETS = (
     *("coco", "yolo", "yolo-semantic", "voc", "cvat", "labelme", "imagefolder"),
     *("sbu", "istd", "cdnet"),
 )
-EXPORT_FORMATS = ("png", "tiff", *_DATASETS)
+EXPORT_FORMATS = ("png", "tiff", *_DATASETS, "overlay")
 IMPORT_FORMATS = ("masks", *_DATASETS)
 
 
@@ -22,6 +22,12 @@ def add_import_options(parser: ArgumentParser) -> None:
         "--orientation",
         choices=("upright", "stored"),
         help="whether masks of EXIF-rotated photos fit them as shown or as stored",
+    )
+    add(
+        "--first-frame",
+        type=int,
+        metavar="N",
+        help="the number of a video's first frame in the masks' names, usually 0 or 1",
     )
     _add_jobs(parser)
     add = parser.add_argument_group("0/1 and 0/255 masks, and probability maps").add_argument

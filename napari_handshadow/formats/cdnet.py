@@ -22,7 +22,7 @@ _NAMES: dict[Value, str] = {0: BACKGROUND, 50: "shadow", 85: VOID, 170: VOID, 25
 
 
 class Cdnet(Writer):
-    """The images of one folder and one size are a video."""
+    """A clip is a video, and so are the images of one folder and one size."""
 
     def encode(self, example: Example) -> Encoded:
         greys = mapped(example.labels, {LIT: 0, SHADOW: 50, PENUMBRA: 50, IGNORE: 170}, others=255)
@@ -58,7 +58,7 @@ class Cdnet(Writer):
 
 
 def _video(entry: Entry) -> tuple[str, int, int]:
-    return posixpath.dirname(entry.source), entry.height, entry.width
+    return entry.clip or posixpath.dirname(entry.source), entry.height, entry.width
 
 
 def _folders(entries: Entries) -> dict[tuple[str, int, int], str]:

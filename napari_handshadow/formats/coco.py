@@ -68,7 +68,9 @@ class Coco(Writer):
             for entry in entries(split):
                 numbers.append(next(image_ids))
                 size = {"height": entry.height, "width": entry.width}
-                yield {"id": numbers[-1], "file_name": entry.image.rpartition("/")[2], **size}
+                image = {"id": numbers[-1], "file_name": entry.image.rpartition("/")[2], **size}
+                place = {"video": entry.clip, "frame_id": entry.frame, "timestamp": entry.time}
+                yield image | place if entry.clip else image
 
         def annotations() -> Iterator[dict[str, Any]]:
             for number, entry in zip(numbers, entries(split), strict=True):

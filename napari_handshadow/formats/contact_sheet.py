@@ -34,15 +34,17 @@ def overlaid(
     small = cv2.resize(image, size, interpolation=cv2.INTER_AREA)
     small = cv2.cvtColor(small, cv2.COLOR_GRAY2RGB) if small.ndim == 2 else small
     labels = np.asarray(cv2.resize(labels, size, interpolation=cv2.INTER_NEAREST_EXACT), np.uint8)
-    colours = np.zeros((256, 3))
+    colours = np.zeros((256, 3), np.uint8)
     colours[IGNORE] = 128
     for known in classes:
         colours[known.id] = tuple(bytes.fromhex(known.colour[1:7]))
-    is_edge = cv2.morphologyEx(labels, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8)) > 0
-    share = (np.where(is_edge, 1, 0.35) * (labels != LIT))[..., None]
+    paint = cv2.LUT(cv2.cvtColor(labels, cv2.COLOR_GRAY2RGB), colours[None])
+    edges = cv2.morphologyEx(labels, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))
+    marked = cv2.copyTo(paint, edges, cv2.addWeighted(small, 0.65, paint, 0.35, 0))
+    drawn = cv2.copyTo(small, (labels == LIT).view(np.uint8), marked)
     picture = np.full((down, across, 3), _PAPER, np.uint8)
     top, left = (down - size[1]) // 2, (across - size[0]) // 2
-    picture[top : top + size[1], left : left + size[0]] = small + share * (colours[labels] - small)
+    picture[top : top + size[1], left : left + size[0]] = drawn
     return picture
 
 

@@ -10,6 +10,7 @@ from heapq import nsmallest
 from pathlib import Path
 
 from ..media import IMAGE_SUFFIXES, is_hidden
+from .frame_names import frame_in, match_frames
 
 MASK_SUFFIXES = (*IMAGE_SUFFIXES, ".gif", ".npy")
 
@@ -60,26 +61,33 @@ def find_files(folder: Path, suffixes: tuple[str, ...] = MASK_SUFFIXES) -> list[
 
 
 def match_names(
-    images: Collection[str], masks: Iterable[str], photo_names: Collection[str] = ()
+    images: Collection[str],
+    masks: Iterable[str],
+    photo_names: Collection[str] = (),
+    first_frame: int | None = None,
 ) -> Matches:
     """Pair relative paths across extensions, letter case and affixes such as ``_mask``.
 
     Sub-folders tell equal names apart. Where two pairings are as good, neither is made.
     Those of ``masks`` in ``photo_names`` are a photo's own name, so their extension counts too.
+    A video's frames are paired by their numbers, as `match_frames` does.
     """
-    index = NameIndex(images)
+    index = NameIndex([image for image in images if not frame_in(image)])
     masks = list(masks)
+    frames, not_frames = match_frames(set(images), masks, first_frame)
     is_mirrored = any(index.known_folders(mask) for mask in masks)
     matches = Matches()
     claims: dict[str, list[tuple[int, str]]] = defaultdict(list)
     for mask in masks:
         rank, candidates = index.candidates(mask, is_mirrored, mask in photo_names)
+        if mask in frames and not candidates:
+            candidates = {frames[mask]}
         if len(candidates) == 1:
             claims[min(candidates)].append((rank, mask))
         elif candidates:
             matches.left_out[mask] = f"It could belong to {_some(candidates)}."
         else:
-            matches.left_out[mask] = "No image has this name."
+            matches.left_out[mask] = not_frames.get(mask, "No image has this name.")
     for image, rivals in claims.items():
         # A closer folder settles it. A closer name does not: x.png and x_mask.png are both x's.
         closest = min(rank for rank, _ in rivals)

@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 
 from ..labels import LAST_CLASS, LIT
-from ..media import UnreadableImage, read_photo
+from ..media import UnreadableImage, is_video, read_photo
 from ..project import LabelClass
 from .destination import MANIFEST_NAME
 from .legend import Legend, class_ids
@@ -103,7 +103,9 @@ def _class(given: dict[str, Any]) -> LabelClass:
 
 
 def _is_its_photo(digest: str, checksum: int, path: Path, found: str) -> bool:
-    return found == digest or zlib.crc32(path.read_bytes()) == checksum
+    return found == digest or (
+        not is_video(path.name) and zlib.crc32(path.read_bytes()) == checksum
+    )
 
 
 def _ids(path: Path, shape: Shape) -> Mask:

@@ -17,7 +17,12 @@ class Pairing:
     left_out: dict[str, str] = field(default_factory=dict)
 
 
-def pair(source: Source, images: Collection[str], classes: Mapping[str, int]) -> Pairing:
+def pair(
+    source: Source,
+    images: Collection[str],
+    classes: Mapping[str, int],
+    first_frame: int | None = None,
+) -> Pairing:
     """``classes`` are by their names in lower case."""
     pairing, known = Pairing(), set(images)
     by_class: dict[int | None, list[Labelled]] = defaultdict(list)
@@ -38,7 +43,9 @@ def pair(source: Source, images: Collection[str], classes: Mapping[str, int]) ->
         by_name = {labelled.name: labelled for labelled in group if uses[labelled.name] == 1}
         twice = "Its image is labelled more than once."
         pairing.left_out |= {x.title: twice for x in group if uses[x.name] > 1}
-        matches = match_names(remaining, by_name, {x.name for x in group if x.is_photo})
+        matches = match_names(
+            remaining, by_name, {x.name for x in group if x.is_photo}, first_frame
+        )
         pairing.left_out |= {by_name[name].title: why for name, why in matches.left_out.items()}
         for image, name in matches.pairs.items():
             pairing.parts.setdefault(image, {})[id] = by_name[name]

@@ -22,8 +22,9 @@ _FRAME = re.compile(r"(.*(?:^|[/_ -])(?:frame[_ -]?|in(?=\d{6})))\d+\.\w+", re.I
 class Member:
     """An image, with all that ties it to others."""
 
-    #: The hash of its file, which a video's frames share.
+    #: The hash of its file.
     digest: str
+    #: Empty if it is not to be compared with others.
     likeness: bytes
     groups: tuple[str, ...] = ()
 
@@ -56,6 +57,17 @@ def checked_shares(shares: Sequence[float]) -> tuple[float, ...]:
 
 def deal(members: Sequence[Member], shares: Sequence[float], seed: int) -> list[str]:
     """Each member's split. Those that belong together go where the first of them would alone."""
+    limits = np.cumsum(shares)[:-1]
+    splits = []
+    for member in (members[index] for index in leaders_of(members)):
+        key = f"{seed}:{member.groups[0] if member.groups else member.digest}"
+        draw = int.from_bytes(hashlib.sha256(key.encode()).digest()[:6]) / 2**48
+        splits.append(SPLITS[int(np.searchsorted(limits, draw, side="right"))])
+    return splits
+
+
+def leaders_of(members: Sequence[Member]) -> list[int]:
+    """For each, the first of those that it belongs with."""
     leaders = list(range(len(members)))
 
     def leader(index: int) -> int:
@@ -65,18 +77,14 @@ def deal(members: Sequence[Member], shares: Sequence[float], seed: int) -> list[
         return index
 
     first: dict[object, int] = {}
-    for index, original in enumerate(_originals(members)):
-        for tie in (original, (members[index].digest,), *members[index].groups):
+    compared = [index for index, member in enumerate(members) if member.likeness]
+    originals = dict(zip(compared, _originals([members[i] for i in compared]), strict=True))
+    for index, member in enumerate(members):
+        copies = [originals[index]] if index in originals else []
+        for tie in (*copies, (member.digest,), *member.groups):
             older, newer = sorted((leader(first.setdefault(tie, index)), leader(index)))
             leaders[newer] = older
-    limits = np.cumsum(shares)[:-1]
-    splits = []
-    for index in range(len(members)):
-        member = members[leader(index)]
-        key = f"{seed}:{member.groups[0] if member.groups else member.digest}"
-        draw = int.from_bytes(hashlib.sha256(key.encode()).digest()[:6]) / 2**48
-        splits.append(SPLITS[int(np.searchsorted(limits, draw, side="right"))])
-    return splits
+    return [leader(index) for index in range(len(members))]
 
 
 def _originals(members: Sequence[Member]) -> list[int]:

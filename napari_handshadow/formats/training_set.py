@@ -18,9 +18,11 @@ from .contact_sheet import CONTACT_SHEET, contact_sheet, tile
 from .destination import Destination
 from .shelf import Shelf
 from .splits import likeness
+from .tables import csv_file
 from .writing import SPLITS, Entries, Entry, Example, Writer
 
 EXACT_FOLDER = "exact-labels"
+FRAMES_TABLE = "frames.csv"
 _TILE = "tile"
 
 
@@ -106,6 +108,9 @@ class TrainingSet:
         used = [split for split in SPLITS if split in splits.values()]
         for path, pieces in self._writer.shared_files(placed, used):
             self._destination.write(path, pieces)
+        if rows := [(e.image, e.clip, e.frame, e.time, e.split) for e in placed(None) if e.clip]:
+            header = "image", "clip", "frame", "seconds", "split"
+            self._destination.write(FRAMES_TABLE, csv_file(header, rows))
         statistics = _statistics(loose, self._writer)
         tiles = []
         for key, entry, place in zip(splits, loose(None), places(), strict=True):

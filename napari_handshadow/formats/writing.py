@@ -57,6 +57,10 @@ class Entry:
     pixels: dict[str, int]
     #: The IoU of the labels and their polygons.
     overlap: float | None = None
+    #: For a clip's frame: the clip, the frame's number from 0 and, in a video, its time in seconds.
+    clip: str | None = None
+    frame: int | None = None
+    time: float | None = None
     split: str = ""
     #: Each one's CRC-32, in the order of `Encoded.files`.
     files: dict[str, int] = field(default_factory=dict)

@@ -1,18 +1,34 @@
-"""Finding and decoding photos. Nothing here writes to a source file."""
+"""Finding and decoding photos and videos. Nothing here writes to a source file."""
 
-from .folders import IMAGE_SUFFIXES, Found, find_images, is_hidden, natural_order
-from .images import Header, Photo, UnreadableImage, check_image, read_header, read_photo, upright
+from .clips import FrameFolder, Frames, Video, digest_of, open_video, read_header, read_photo
+from .folders import (
+    IMAGE_SUFFIXES,
+    VIDEO_SUFFIXES,
+    Found,
+    find_images,
+    is_hidden,
+    is_video,
+    natural_order,
+)
+from .images import Header, Photo, UnreadableImage, check_image, upright
 
 __all__ = [
     "IMAGE_SUFFIXES",
+    "VIDEO_SUFFIXES",
     "Found",
+    "FrameFolder",
+    "Frames",
     "Header",
     "Photo",
     "UnreadableImage",
+    "Video",
     "check_image",
+    "digest_of",
     "find_images",
     "is_hidden",
+    "is_video",
     "natural_order",
+    "open_video",
     "read_header",
     "read_photo",
     "upright",

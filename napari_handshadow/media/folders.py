@@ -1,4 +1,4 @@
-"""Which files under a folder are photos, and in what order."""
+"""Which files under a folder are photos and videos, and in what order."""
 
 import os
 import re
@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 IMAGE_SUFFIXES = (".jpg", ".jpeg", ".jfif", ".png", ".tif", ".tiff", ".bmp", ".webp")
+VIDEO_SUFFIXES = (".mp4", ".m4v", ".mov", ".mkv", ".webm", ".avi", ".mts", ".m2ts")
 
 # A mask folder is only taken for one beside a photo folder: alone, it may hold photos of masks.
 _PHOTO_FOLDER = re.compile(r"(.*[ _-]|shadow|jpeg)?(images?|imgs?|photos?|frames)|input", re.I)
@@ -26,6 +27,7 @@ class Found:
 
     #: Each photo's size in bytes.
     images: dict[str, int] = field(default_factory=dict)
+    videos: dict[str, int] = field(default_factory=dict)
     #: The marker files that kept a sub-folder out.
     markers: list[str] = field(default_factory=list)
     closed_folders: list[str] = field(default_factory=list)
@@ -54,6 +56,8 @@ def find_images(folder: Path, markers: Collection[str] = ()) -> Found:
         if any(map(is_photo_folder, folders)):
             folders = [name for name in folders if not is_mask_folder(name)]
         waiting += [f"{prefix}{name}/" for name in folders if not _is_companion(name, folders)]
+        videos = (entry for entry in entries if is_video(entry.name) and entry.is_file())
+        found.videos |= {prefix + entry.name: entry.stat().st_size for entry in videos}
         files = [e for e in entries if e.name.lower().endswith(IMAGE_SUFFIXES) and e.is_file()]
         stems = {entry.name.rpartition(".")[0].casefold() for entry in files}
         for entry in files:
@@ -62,6 +66,10 @@ def find_images(folder: Path, markers: Collection[str] = ()) -> Found:
             if not (entry.name.startswith("ROI.") and "input" in folders):  # CDnet's
                 found.images[prefix + entry.name] = entry.stat().st_size
     return found
+
+
+def is_video(name: str) -> bool:
+    return name.lower().endswith(VIDEO_SUFFIXES)
 
 
 def is_photo_folder(name: str) -> bool:

@@ -59,12 +59,20 @@ class Settings:
     contour_ratio: float | None = None
     #: Other project files, whose approved images this one learns from too. Written like ``root``.
     teachers: tuple[str, ...] = ()
+    #: Folders whose images are frames, each ending in a slash or empty for the root. Each of their
+    #: sub-folders is a clip of its own.
+    clips: tuple[str, ...] = ()
+    clip_method: str = "auto"
     #: The id of the item that was open last.
     last_item: int | None = None
 
     @property
     def choice(self) -> Choice:
         return self.method, self.brightness_bandwidth, self.contour_ratio
+
+    @property
+    def clip_choice(self) -> Choice:
+        return f"clip:{self.clip_method}", None, None
 
 
 @dataclass
@@ -74,8 +82,20 @@ class Item:
     id: int
     #: Relative to the project's root, with forward slashes.
     path: str
+    #: Counted from 0 in a video. An image's is 0, also in a folder of frames.
     frame: int
     status: Status
+    #: The `path` of its video, or its folder of frames with a slash; None for a photo.
+    clip: str | None = None
+
+    @property
+    def is_in_video(self) -> bool:
+        return self.clip == self.path
+
+    @property
+    def name(self) -> str:
+        """What users know it by, such as ``a.jpg`` or ``walk.mp4#12``."""
+        return f"{self.path}#{self.frame}" if self.is_in_video else self.path
 
 
 @dataclass(frozen=True)
@@ -121,6 +141,8 @@ class Annotation:
     method: str | None = None
     model: str | None = None
     stroke_count: int = 0
+    #: Of a frame's suggestion, from 0 to 1.
+    uncertainty: float | None = None
     #: The labels that the marks correct, frozen at the first edit, and a suggestion's confidence.
     start: Packed | None = None
     confidence: Packed | None = None
@@ -140,6 +162,13 @@ class Annotation:
     @property
     def has_marks(self) -> bool:
         return self.strokes is not None or self.pins is not None
+
+    @property
+    def is_untouched(self) -> bool:
+        """Whether it holds at most a suggestion: none of the user's work, and no import."""
+        is_open = self.status in (Status.NEW, Status.SUGGESTED) and self.origin.follows_settings
+        has_removal = self.flaws or self.weights != DEFAULT_WEIGHTS
+        return is_open and not (self.has_marks or self.approved or has_removal)
 
 
 def new_uuid() -> str:

@@ -20,12 +20,17 @@ _DETAILS = (
     "method",
     "model",
     "stroke_count",
+    "uncertainty",
     "approved_classes",
     "approved_method",
     "weights",
     "settled",
 )
 _NEWEST = "FROM revisions WHERE item = ? AND kind = ? ORDER BY id DESC LIMIT 1"
+#: Equal for revisions ``r`` that have the same annotation.
+STATE = """r.status || r.origin || r.details
+    || coalesce((SELECT group_concat(role || array)
+        FROM revision_arrays WHERE revision = r.id), '')"""
 DRAFTS_KEPT = 200
 
 
@@ -68,15 +73,35 @@ class Revisions:
             Approval(item, digest, hash, tuple(json.loads(ids))) for item, digest, hash, ids in rows
         ]
 
+    def uncertainties(self) -> dict[int, float]:
+        """Of the frames' stored suggestions that nobody has corrected, by item."""
+        rows = self._database.read(
+            "SELECT item, json_extract(details, '$.uncertainty') AS score FROM revisions"
+            " WHERE id IN (SELECT max(id) FROM revisions WHERE kind = ? GROUP BY item)"
+            " AND status = ? AND score IS NOT NULL",
+            *(LABELS, Status.SUGGESTED),
+        )
+        return {row["item"]: row["score"] for row in rows}
+
+    def corrections(self) -> dict[int, tuple[str | None, str]]:
+        """By edited or approved item: its photo's digest, and text that changes with its labels."""
+        rows = self._database.read(
+            f"SELECT r.item, json_extract(details, '$.digest'), {STATE} FROM items JOIN revisions"
+            " AS r ON r.id = (SELECT max(id) FROM revisions WHERE item = items.id AND kind = ?)"
+            " WHERE items.status IN (?, ?)",
+            *(LABELS, Status.EDITED, Status.APPROVED),
+        )
+        return {item: (digest, state) for item, digest, state in rows}
+
     def append(self, revisions: Iterable[Revision]) -> None:
         """Store all or none. Each must follow its item's newest, or `Conflict` is raised."""
-        now = datetime.now(UTC).isoformat(timespec="seconds")
+        now = timestamp()
         with self._database.transaction() as connection:
             for revision in revisions:
                 head = connection.execute(f"SELECT uuid {_NEWEST}", (revision.item, LABELS))
                 if revision.parent != next((row["uuid"] for row in head), None):
                     raise Conflict("Another program changed this image's labels meanwhile.")
-                insert(connection, revision, LABELS, _author(), now)
+                insert(connection, revision, LABELS, this_user(), now)
 
     def compact(self, items: Iterable[int], keep: int = DRAFTS_KEPT) -> None:
         """Forget all but each item's newest drafts, and replaced suggestions that no step reaches.
@@ -155,13 +180,17 @@ def insert(
     )
     connection.execute(
         "UPDATE sources SET hash = coalesce(?, hash)"
-        " WHERE id = (SELECT source FROM items WHERE id = ?)",
+        " WHERE id = (SELECT source FROM items WHERE id = ?) AND NOT is_video",
         (annotation.digest, revision.item),
     )
 
 
+def timestamp() -> str:
+    return datetime.now(UTC).isoformat(timespec="seconds")
+
+
 @cache
-def _author() -> str:
+def this_user() -> str:
     try:
         return getpass.getuser()
     except (KeyError, OSError):  # a container's user may have no name

@@ -2,12 +2,14 @@
 
 import json
 import os
+import posixpath
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import asdict, astuple, replace
 from pathlib import Path, PurePath
 from typing import Any, Self
 
+from .actions import Actions
 from .classes import LabelClass, built_in_classes, check_classes
 from .database import Database, ProjectError
 from .findings import Findings
@@ -32,6 +34,7 @@ class Project:
         self.revisions = Revisions(self._database)
         self.versions = Versions(self._database, self.revisions)
         self.findings = Findings(self._database)
+        self.actions = Actions(self._database, self.revisions)
         self.root = (self.path.parent / self.settings.root).resolve()
 
     @classmethod
@@ -114,15 +117,40 @@ class Project:
                 )
                 connection.execute("INSERT OR IGNORE INTO items (source) SELECT id FROM sources")
 
+    def add_video(self, path: str, size: int, frames: int) -> None:
+        """Give each of its frames an item, unless they have one."""
+        query = "SELECT count(*), is_video FROM items JOIN sources ON sources.id = source"
+        known, is_video = self._database.read(f"{query} WHERE path = ?", path)[0]
+        if is_video and known >= frames:
+            return
+        with self._database.transaction() as connection:
+            (source,) = connection.execute(
+                "INSERT INTO sources (path, size, is_video) VALUES (?, ?, 1)"
+                " ON CONFLICT (path) DO UPDATE SET is_video = 1 RETURNING id",
+                (path, size),
+            ).fetchall()[0]
+            connection.executemany(
+                "INSERT OR IGNORE INTO items (source, frame) VALUES (?, ?)",
+                ((source, frame) for frame in range(frames)),
+            )
+
     def items(self) -> list[Item]:
         rows = self._database.read(
-            "SELECT items.id, path, frame, status FROM items JOIN sources ON sources.id = source"
+            "SELECT items.id, source, frame, status FROM items JOIN sources ON sources.id = source"
+            " ORDER BY path, frame"
         )
-        for row in rows:
-            path = PurePath(row["path"])
+        sources = {}
+        for id, name, is_video in self._database.read("SELECT id, path, is_video FROM sources"):
+            path = PurePath(name)
             if path.anchor or ".." in path.parts:
                 raise ProjectError(f"{self.path} names a file outside its folder: {path}")
-        return [Item(id, path, frame, Status(status)) for id, path, frame, status in rows]
+            folder = f"{posixpath.dirname(name) or '.'}/"
+            is_frame = name.startswith(self.settings.clips)
+            sources[id] = name, name if is_video else folder if is_frame else None
+        return [
+            Item(id, sources[source][0], frame, Status(status), sources[source][1])
+            for id, source, frame, status in rows
+        ]
 
     def sizes(self) -> dict[str, int]:
         """Each source's size in bytes when it was first listed, by its path."""

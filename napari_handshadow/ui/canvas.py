@@ -40,7 +40,7 @@ class Canvas(QObject):
         self.painter.painted.connect(self._on_painted)
 
     def follow(self, session: Session) -> None:
-        self._session = session
+        self._session, self._image = session, None
         self.painter.value = session.project.labelled[1]
 
     def update(self) -> None:
@@ -53,7 +53,7 @@ class Canvas(QObject):
         if image is not self._image:
             self._stop_painting()
             self._show_mask(None)
-            if image.picture is None and not image.problem:
+            if not (image.problem or self._is_ready(image)):
                 return  # the last photo stays until this one is decoded, which avoids a flash
         if self._next_frame.isActive():
             return
@@ -74,6 +74,12 @@ class Canvas(QObject):
                 self._next_frame.start()
                 return
 
+    def shows_all_of(self, image: OpenImage) -> bool:
+        """Whether its photo, and its mask or the photo without its shadow, are on screen."""
+        if self._session and self._session.view.removal:
+            return image is self._image and not image.busy
+        return image is self._image and image.mask_is_current and self._mask is image.mask
+
     def reveal_mask(self) -> bool:
         """True if the mask was hidden. It then has to be seen again."""
         if was_hidden := self.layers.reveal_mask():
@@ -87,6 +93,13 @@ class Canvas(QObject):
         self.painter.stop()
         self.layers.remove()
 
+    def _is_ready(self, image: OpenImage) -> bool:
+        """A frame whose labels are a moment away comes with them, or they would flicker."""
+        is_soon = image.item.clip and image.annotation.start is not None
+        return image.picture is not None and not (
+            is_soon and image.mask is None and not image.annotation.has_marks
+        )
+
     def _make_way(self, image: OpenImage) -> int:
         """A large photo needs a frame to itself, so the old masks leave in the one before."""
         if image is self._image or image.picture is None or image.picture.nbytes < _BYTES_PER_FRAME:
@@ -98,8 +111,10 @@ class Canvas(QObject):
     def _update_photo(self, image: OpenImage) -> int:
         sent = self._swap(Role.PHOTO, image.picture)
         if image is not self._image:
-            self._image = image
-            self.layers.fit()
+            left, self._image = self._image, image
+            # Within a clip the zoom stays, so that one spot can be followed.
+            if not (left and left.photo and image.item.clip and left.item.clip == image.item.clip):
+                self.layers.fit()
         return sent
 
     def _update_after(self, image: OpenImage) -> int:

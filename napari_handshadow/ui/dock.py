@@ -33,6 +33,7 @@ from .panels.reviewing import Reviewing
 from .panels.steps import Steps
 from .panels.suggesting import LearningLine, Suggesting
 from .panels.viewing import Light, Viewing
+from .timeline.timeline import Timeline
 from .window_events import WindowEvents, secure_work
 
 
@@ -49,6 +50,7 @@ class EditorDock(QScrollArea):
         self.guidance = Guidance(editor, keys)
         self.importing = Importing(editor, keys)
         self.exporting = Exporting(editor, keys)
+        self.timeline = Timeline(editor, keys)
         self.drawers = Drawers(
             editor,
             keys,
@@ -112,6 +114,7 @@ class EditorDock(QScrollArea):
                 job.shut_down()
             for window in self.findChildren(QDialog):
                 window.reject()
+            self.timeline.detach()
             self.editor.close()
             self._window = None
             if self._window_events:
@@ -124,8 +127,10 @@ class EditorDock(QScrollArea):
         if isinstance(window, QMainWindow):
             self._window = window
             self.keys.attach(window)
+            self.timeline.attach(window)
             self._window_events = WindowEvents(self.editor, window, self)
             self._window_events.closed.connect(self.shut_down)
+            self._show_editor()
 
     def _show_editor(self) -> None:
         if self._is_shut:
@@ -140,8 +145,9 @@ class EditorDock(QScrollArea):
         self.keys.set_on(is_working)
         if editor.question:
             self.question.ask_about(editor.question[0])
+        self.timeline.set_shown(bool(is_working and session and session.clips.clip))
         if session:
-            for panel in self._panels:
+            for panel in (*self._panels, self.timeline):
                 panel.show_session(session)
         # napari's own keys, such as Space to pan, need the keyboard to be somewhere.
         if self._window and QApplication.focusWidget() is None:

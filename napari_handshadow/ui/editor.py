@@ -28,6 +28,7 @@ from .painter import Tool
 # busy thread would stretch that frame to seconds.
 _THREAD_TURN_SECONDS = 0.0002
 _ABOUT_LABELS = ("snap", "ignore", "outline", "unsure", Tool.PRECISE, Tool.POLYGON, Tool.FILL)
+_WHILE_PLAYING = ("play", "mark", "outline", "propagate", "removal")
 
 
 class Editor(QObject):
@@ -42,23 +43,32 @@ class Editor(QObject):
         self.question: tuple[Path, Path | None] | None = None
         #: The last thing that the user should be told.
         self.notice = ""
+        #: Commands that panels add, by the name that the manifest gives their key.
+        self.commands: dict[str, Callable[[Session], object]] = {}
         self._viewer = viewer
         self._usual_turn = sys.getswitchinterval()
         self._woken.connect(self.refresh, Qt.ConnectionType.QueuedConnection)
         warm_up()
 
     def open(
-        self, source: Path, project_file: Path | None = None, classes: Collection[int] | None = None
+        self,
+        source: Path,
+        project_file: Path | None = None,
+        classes: Collection[int] | None = None,
+        clip: bool | None = None,
     ) -> None:
+        """``clip`` says whether a folder's images are frames."""
         self.question = None
         with self._reporting():
             canvas = self.canvas or self._make_canvas()
             self.secure_work()
             try:
-                dataset = open_dataset(source, project_file, classes)
-            except NewProject:
-                self.question = source, project_file
-                return
+                dataset = open_dataset(source, project_file, classes, clip)
+            except NewProject as new:
+                if not new.is_clips:
+                    self.question = source, project_file
+                    return
+                dataset = open_dataset(source, project_file, new.usual_classes, clip)
             session = Session(dataset, self._woken.emit)
             if self.session:
                 session.view = replace(self.session.view, removal=False)
@@ -110,7 +120,7 @@ class Editor(QObject):
         """Carry out one of the commands that the plugin's manifest gives a key."""
         if not (self.session and self.canvas) or self.question:
             return
-        session, painter = self.session, self.canvas.painter
+        session, clips, painter = self.session, self.session.clips, self.canvas.painter
         commands: dict[str, Callable[[], object]] = {
             "approve": self._approve,
             "skip": self._skip,
@@ -127,6 +137,14 @@ class Editor(QObject):
             "regions": lambda: self.set_view(regions=not session.view.regions),
             "unsure": lambda: self.set_view(unsure=not session.view.unsure),
             "ignore": partial(painter.choose_class, IGNORE_PIN),
+            "play": lambda: clips.set_playing(not clips.is_playing),
+            "worst": self._go_to_most_worth,
+            "propagate": clips.propagate,
+            "mark": clips.mark,
+            "approve_range": self._approve_range,
+            "previous_keyframe": partial(clips.go_to_keyframe, -1),
+            "next_keyframe": partial(clips.go_to_keyframe, 1),
+            **{name: partial(command, session) for name, command in self.commands.items()},
             **{tool.value: partial(painter.choose_tool, tool) for tool in Tool},
             **{
                 f"class_{number}": partial(painter.choose_class, id)
@@ -137,6 +155,8 @@ class Editor(QObject):
         def carry_out(_: Session) -> None:
             if command.startswith("class_") or command in _ABOUT_LABELS:
                 self._show_labels()
+            if command not in _WHILE_PLAYING:
+                clips.set_playing(False)
             commands[command]()
 
         if command in commands:
@@ -216,12 +236,28 @@ class Editor(QObject):
         assert self.session and self.canvas
         if self.canvas.painter.finish_polygon():
             return
-        if self._show_labels() | self.canvas.reveal_mask():
-            self.notice = "Not approved: the mask was hidden. Check it, then approve."
-        elif self.session.approve(self.canvas.seen):
+        if self._refuse_if_hidden():
+            return
+        if self.session.approve(self.canvas.seen):
             self._tell_if_finished()
         elif not self.session.image.problem:
             self.notice = "Not approved: the mask was not on screen yet. Check it, then approve."
+
+    def _approve_range(self) -> None:
+        assert self.session
+        if self.session.clips.clip and not self._refuse_if_hidden():
+            self.session.clips.approve_selection()
+
+    def _refuse_if_hidden(self) -> bool:
+        assert self.canvas
+        if was_hidden := self._show_labels() | self.canvas.reveal_mask():
+            self.notice = "Not approved: the mask was hidden. Check it, then approve."
+        return was_hidden
+
+    def _go_to_most_worth(self) -> None:
+        assert self.session
+        if self.session.clips.clip and not self.session.clips.go_to_most_worth():
+            self.notice = "Every frame of this clip is edited, approved or skipped."
 
     def _skip(self) -> None:
         assert self.session

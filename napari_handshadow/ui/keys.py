@@ -16,7 +16,7 @@ from qtpy.QtWidgets import (
 
 from . import PLUGIN
 
-_REPEATING = ("previous", "next", "smaller", "larger")
+_REPEATING = ("previous", "next", "previous_keyframe", "next_keyframe", "smaller", "larger")
 _TAKES_TEXT = (QAbstractSpinBox, QLineEdit, QPlainTextEdit, QTextEdit)
 
 

@@ -6,7 +6,7 @@ from qtpy.QtCore import QEvent, QObject, Qt, Signal
 from qtpy.QtGui import QDropEvent
 from qtpy.QtWidgets import QMainWindow, QMessageBox, QWidget
 
-from ..media import IMAGE_SUFFIXES
+from ..media import IMAGE_SUFFIXES, VIDEO_SUFFIXES
 from ..project import PROJECT_SUFFIX, ProjectError
 from .editor import Editor
 
@@ -52,7 +52,7 @@ class WindowEvents(QObject):
         paths = (
             [Path(url.toLocalFile()) for url in data.urls() if url.isLocalFile()] if data else []
         )
-        suffixes = (*IMAGE_SUFFIXES, PROJECT_SUFFIX)
+        suffixes = (*IMAGE_SUFFIXES, *VIDEO_SUFFIXES, PROJECT_SUFFIX)
         if not paths or not all(p.is_dir() or p.suffix.lower() in suffixes for p in paths):
             return False
         event.acceptProposedAction()

@@ -8,8 +8,9 @@ from functools import partial
 from pathlib import Path
 from typing import Generic, TypeVar
 
-from ..media import UnreadableImage
-from ..project import Annotation, Item, Project, ProjectError, Revision
+from ..media import Photo, UnreadableImage
+from ..project import Annotation, Item, Project, ProjectError, Revision, Settings
+from . import labelling
 from .workers import Workers
 
 Result = TypeVar("Result")
@@ -32,13 +33,24 @@ class Job:
     def annotation(self) -> Annotation:
         return self.head.annotation if self.head else Annotation()
 
+    def photo(self, annotation: Annotation | None = None) -> Photo:
+        """If it is still the one that the labels were made on."""
+        return labelling.photo_of(annotation or self.annotation, self.path, self.item.frame)
+
+    def in_effect(
+        self, stored: Annotation, settings: Settings, classes: tuple[int, ...]
+    ) -> Annotation:
+        if self.item.clip:
+            return labelling.frame_in_effect(stored, settings, classes, stored.digest)
+        return labelling.in_effect(stored, settings, classes)
+
     def key(self, *more: object) -> str:
         """A file name that changes with the photo, its labels and ``more``, for resuming."""
         stamp = None
         with suppress(OSError):  # reading the photo will name the fault
             stat = self.path.stat()
             stamp = stat.st_size, stat.st_mtime_ns
-        facts = str(self.path), stamp, self.head and self.head.uuid, more
+        facts = str(self.path), self.item.frame, stamp, self.head and self.head.uuid, more
         return hashlib.sha256(ascii(facts).encode()).hexdigest()[:24]
 
 
@@ -54,7 +66,7 @@ class Batch:
 
     project: Project
     progress: Progress = no_progress
-    #: The reason, by the image's path.
+    #: The reason, by the image's name.
     failures: dict[str, str] = field(default_factory=dict)
     workers: Workers = Workers(jobs=1)  # noqa: RUF009 (frozen)
     _reached: tuple[int, int] = field(default=(0, 0), init=False)
@@ -67,7 +79,7 @@ class Batch:
             try:
                 head = self.project.revisions.head(item.id)
             except ProjectError as error:
-                self.failures[item.path] = str(error)
+                self.failures[item.name] = str(error)
             else:
                 yield Job(item, self.project.root / item.path, head)
 
@@ -81,7 +93,7 @@ class Batch:
         with closing(outcomes):
             for job, outcome in outcomes:
                 if isinstance(outcome, str):
-                    self.failures[job.item.path] = outcome
+                    self.failures[job.item.name] = outcome
                 else:
                     yield job, outcome.result
 

@@ -1,13 +1,12 @@
 """Suggesting and removing shadows in bulk, for callers that have paths, not an open dataset."""
 
-from collections.abc import Collection
 from pathlib import Path
 
-from ..labels import TASK_CLASSES, Task
+from ..labels import Task
 from ..project import Project
 from .batch import Progress, no_progress
 from .by_path import AnyPath
-from .dataset import Dataset, open_dataset
+from .dataset import Dataset, open_dataset, open_or_begin
 from .deep_choice import deep_choice, load_deep
 from .lessons import Learned, Tutor
 from .removal import Removed, remove_all
@@ -18,16 +17,17 @@ from .workers import Workers
 def suggest_labels(
     source: AnyPath,
     *,
-    task: Task = "shadow",
+    task: Task | None = None,
+    clip: bool | None = None,
     project: AnyPath | None = None,
     jobs: int | None = None,
     scheduler: str | None = None,
     progress: Progress = no_progress,
 ) -> Suggested:
     """As ``handshadow suggest``. ``task`` is for a new project."""
-    workers, dataset = Workers(jobs, scheduler), open_path(source, project, TASK_CLASSES[task])
+    workers, dataset = Workers(jobs, scheduler), _begun(source, project, task, clip)
     with dataset.project:
-        return suggest_all(dataset, learned_by(dataset.project), progress, workers)
+        return suggest_all(dataset, learned_by(dataset), progress, workers)
 
 
 def remove_shadows(
@@ -35,7 +35,8 @@ def remove_shadows(
     out: AnyPath,
     *,
     approved_only: bool = False,
-    task: Task = "shadow",
+    task: Task | None = None,
+    clip: bool | None = None,
     project: AnyPath | None = None,
     jobs: int | None = None,
     scheduler: str | None = None,
@@ -43,9 +44,9 @@ def remove_shadows(
 ) -> Removed:
     """As ``handshadow remove-shadow``. ``task`` is for a new project."""
     workers = Workers(jobs, scheduler)
-    dataset = open_path(source, project, None if approved_only else TASK_CLASSES[task])
+    dataset = open_path(source, project) if approved_only else _begun(source, project, task, clip)
     with dataset.project:
-        learned = None if approved_only else learned_by(dataset.project)
+        learned = None if approved_only else learned_by(dataset)
         return remove_all(
             dataset,
             Path(out),
@@ -56,10 +57,14 @@ def remove_shadows(
         )
 
 
-def open_path(
-    source: AnyPath, project: AnyPath | None, classes: Collection[int] | None = None
+def open_path(source: AnyPath, project: AnyPath | None, clip: bool | None = None) -> Dataset:
+    return open_dataset(Path(source), Path(project) if project else None, clip=clip)
+
+
+def _begun(
+    source: AnyPath, project: AnyPath | None, task: Task | None, clip: bool | None
 ) -> Dataset:
-    return open_dataset(Path(source), Path(project) if project else None, classes)
+    return open_or_begin(Path(source), Path(project) if project else None, task, clip)[0]
 
 
 def chosen_deep(project: Project) -> str | None:
@@ -69,6 +74,7 @@ def chosen_deep(project: Project) -> str | None:
     return deep
 
 
-def learned_by(project: Project) -> Learned | None:
-    is_used = project.settings.method == "auto"
+def learned_by(dataset: Dataset) -> Learned | None:
+    project = dataset.project
+    is_used = project.settings.method == "auto" and dataset.photos
     return Tutor(project.path).teach(chosen_deep(project)) if is_used else None

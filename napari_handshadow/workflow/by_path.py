@@ -7,9 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from ..formats import LabelsError
-from ..labels import TASK_CLASSES, Task
+from ..labels import Task
 from . import importing
-from .dataset import Dataset, NewProject, open_dataset
+from .clips.videos import OVERLAY, Overlaid, export_overlays
+from .dataset import Dataset, open_dataset, open_or_begin
 from .export import Summary, export
 
 AnyPath = str | PathLike[str]
@@ -21,11 +22,12 @@ def import_labels(
     format: str | None = None,
     *,
     task: Task | None = None,
+    clip: bool | None = None,
     project: AnyPath | None = None,
     **options: Any,
 ) -> importing.Imported:
     """As ``handshadow import``. The options are those of `workflow.importing.import_labels`."""
-    with opened_for_import(Path(source), Path(project) if project else None, task) as opened:
+    with opened_for_import(Path(source), Path(project) if project else None, task, clip) as opened:
         dataset, is_blank = opened
         return importing.import_labels(
             dataset, Path(labels), format, adopt_classes=is_blank, **options
@@ -39,25 +41,24 @@ def export_labels(
     *,
     project: AnyPath | None = None,
     **options: Any,
-) -> Summary:
+) -> Summary | Overlaid:
     """As ``handshadow export``. The options are those of `workflow.export.export`."""
     dataset = open_dataset(Path(source), Path(project) if project else None)
     with dataset.project:
+        if format == OVERLAY:
+            return export_overlays(dataset, Path(out), **options)
         return export(dataset, Path(out), format, **options)
 
 
 @contextmanager
 def opened_for_import(
-    source: Path, project_file: Path | None, task: str | None
+    source: Path, project_file: Path | None, task: str | None, clip: bool | None = None
 ) -> Iterator[tuple[Dataset, bool]]:
     """The dataset, and whether its project is new and nobody has said what it labels.
 
     A refused import takes its new project with it, which would be in the way of the next try.
     """
-    try:
-        dataset, is_new = open_dataset(source, project_file), False
-    except NewProject:
-        dataset, is_new = open_dataset(source, project_file, TASK_CLASSES[task or "shadow"]), True
+    dataset, is_new = open_or_begin(source, project_file, task, clip)
     is_unused = False
     try:
         with dataset.project as project:

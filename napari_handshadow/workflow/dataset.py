@@ -3,12 +3,26 @@
 import os
 import posixpath
 from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import groupby
 from pathlib import Path
+from typing import Any
 
 from ..formats import MANIFEST_NAME
 from ..formats.own import photos_of
-from ..media import IMAGE_SUFFIXES, Found, find_images, natural_order
+from ..labels import TASK_CLASSES
+from ..media import (
+    IMAGE_SUFFIXES,
+    VIDEO_SUFFIXES,
+    Found,
+    FrameFolder,
+    UnreadableImage,
+    find_images,
+    is_video,
+    natural_order,
+    open_video,
+)
 from ..project import (
     PROJECT_NAME,
     PROJECT_SUFFIX,
@@ -16,13 +30,27 @@ from ..project import (
     Project,
     ProjectError,
     Status,
+    built_in_classes,
     find_project,
     place_project,
 )
+from .clips.clip import Clip, clips_of, frames
+
+_KINDS = "JPEG, PNG, TIFF, BMP or WebP images, or MP4, MOV, MKV or AVI videos"
 
 
 class NewProject(ProjectError):
     """The source has no project yet. Ask what is being labelled, and open it again."""
+
+    def __init__(self, source: Path, *, is_clips: bool) -> None:
+        super().__init__(f"{source} has no labels yet.")
+        #: Whether it holds clips alone.
+        self.is_clips = is_clips
+
+    @property
+    def usual_classes(self) -> tuple[int, ...]:
+        """In a clip, whatever moves has the hand's class."""
+        return TASK_CLASSES["hand" if self.is_clips else "shadow"]
 
 
 @dataclass
@@ -33,15 +61,32 @@ class Dataset:
     items: list[Item]
     #: What the user should know about the opening.
     notices: list[str] = field(default_factory=list)
+    #: By the `Item.clip` of their frames.
+    clips: dict[str, Clip] = field(default_factory=dict)
+
+    @property
+    def photos(self) -> list[Item]:
+        """The items that are no clip's frames."""
+        return [item for item in self.items if not item.clip]
 
     @property
     def shared_folder(self) -> str:
         """What all the items' paths start with, such as ``images/``; it tells none apart."""
-        shared = posixpath.commonpath([posixpath.dirname(item.path) for item in self.items])
+        shared = posixpath.commonpath(list({posixpath.dirname(i.path) for i in self.items}))
         return f"{shared}/" if shared else ""
 
     def path_of(self, item: Item) -> Path:
         return self.project.root / item.path
+
+    def place_in_clip(self, item: Item) -> dict[str, Any]:
+        """What exports record of a frame: its clip, its number and its time. Nothing of a photo."""
+        if not item.clip:
+            return {}
+        clip = self.clips[item.clip]
+        number, time = clip.number_of(item), None
+        with suppress(UnreadableImage, IndexError):  # reading the frame will name the fault
+            time = times[number] if (times := clip.frames.times) else None
+        return {"clip": clip.title, "frame": number, "time": time}
 
     def read_statuses(self) -> None:
         """Bring the items up to date with what other writers have done."""
@@ -51,28 +96,60 @@ class Dataset:
 
 
 def open_dataset(
-    source: Path, project_file: Path | None = None, classes: Collection[int] | None = None
+    source: Path,
+    project_file: Path | None = None,
+    classes: Collection[int] | None = None,
+    clip: bool | None = None,
 ) -> Dataset:
-    """Open a folder, an image or a project file. A new project labels ``classes``."""
+    """Open a folder, an image, a video or a project file. A new project labels ``classes``.
+
+    ``clip`` says whether a folder's images are frames. The project remembers it.
+    """
     source = _checked(source)
     if source.suffix.lower() == PROJECT_SUFFIX and source.is_file():
-        return _list(_writable(Project(source)))
+        return _list(_writable(Project(source)), clip=clip)
     folder = source if source.is_dir() else source.parent
     existing = project_file or find_project(folder)
     if existing and existing.exists():
-        return _list(_writable(Project(existing)), source)
+        return _list(_writable(Project(existing)), source, clip=clip)
 
     found = _search(source)
-    if not found.images:
+    if not (found.images or found.videos):
         projects = [name for name in found.markers if name.endswith(PROJECT_NAME)]
         if len(projects) == 1 and not project_file:
-            return open_dataset(source / projects[0])
-        kinds = "JPEG, PNG, TIFF, BMP or WebP images"
-        raise ProjectError(" ".join([f"{source} has no {kinds} to label.", *_notices(found)]))
+            return open_dataset(source / projects[0], clip=clip)
+        raise ProjectError(" ".join([f"{source} has no {_KINDS}, to label.", *_notices(found)]))
+    # What cannot be opened must not leave a project behind.
+    if clip:
+        _check_frames(source, found)
+    if not found.images and not (counted := _count_frames(folder, found))[0]:
+        raise ProjectError(" ".join(counted[1]))
     if classes is None:
-        raise NewProject(f"{source} has no labels yet.")
+        raise NewProject(source, is_clips=bool(clip) or not found.images)
     path = project_file or place_project(folder)
-    return _list(Project.create(path, folder, classes), source, found)
+    return _list(Project.create(path, folder, classes), source, found, clip)
+
+
+def open_or_begin(
+    source: Path, project_file: Path | None, task: str | None, clip: bool | None = None
+) -> tuple[Dataset, bool]:
+    """The dataset, and whether its project is new. That labels ``task``, or what is usual."""
+    try:
+        return open_dataset(source, project_file, clip=clip), False
+    except NewProject as new:
+        classes = TASK_CLASSES[task] if task else new.usual_classes
+        return open_dataset(source, project_file, classes, clip), True
+
+
+def set_task(project: Project, task: str) -> bool:
+    """Label the task's classes instead. False, and no change, once the project holds any work."""
+    with project.transaction():
+        if any(_holds_work(project, item) for item in project.items()):
+            return False
+        wanted = built_in_classes(TASK_CLASSES[task])
+        for known in sorted(wanted, key=lambda known: not known.labelled):  # never none at all
+            project.save_class(known)
+    return True
 
 
 def _checked(source: Path) -> Path:
@@ -81,10 +158,8 @@ def _checked(source: Path) -> Path:
         raise ProjectError(f"{source} does not exist.")
     if source.is_dir():
         return source.resolve()
-    if source.suffix.lower() not in (*IMAGE_SUFFIXES, PROJECT_SUFFIX):
-        raise ProjectError(
-            f"{source} is not a folder, a project or a JPEG, PNG, TIFF, BMP or WebP image."
-        )
+    if source.suffix.lower() not in (*IMAGE_SUFFIXES, *VIDEO_SUFFIXES, PROJECT_SUFFIX):
+        raise ProjectError(f"{source} is not a folder or a project. Files must be {_KINDS}.")
     return source.parent.resolve() / source.name  # a linked photo belongs where its link is
 
 
@@ -103,10 +178,53 @@ def _search(source: Path) -> Found:
         if (photos := photos_of(source)) is not None:  # an export: its masks are not photos
             found.images = {name: size for name, size in found.images.items() if name in photos}
         return found
-    return Found({source.name: source.stat().st_size})
+    sizes = {source.name: source.stat().st_size}
+    return Found(videos=sizes) if is_video(source.name) else Found(sizes)
 
 
-def _list(project: Project, source: Path | None = None, found: Found | None = None) -> Dataset:
+def _count_frames(folder: Path, found: Found) -> tuple[dict[str, int], list[str]]:
+    """Of each video that can be read, and what to tell the user."""
+    counts, notices = {}, []
+    for name in sorted(filter(_is_text, found.videos), key=natural_order):
+        try:
+            video = open_video(folder / name)
+        except UnreadableImage as error:
+            notices.append(f"{name} cannot be opened. {error}")
+            continue
+        counts[name] = len(video)
+        if video.is_cut_short:
+            notices.append(
+                f"{name} is cut short, or its header is wrong. It opens as far as it goes:"
+                f" {frames(len(video))}."
+            )
+    return counts, notices[:5] + [f"So it is with {len(notices) - 5} more."] * (len(notices) > 5)
+
+
+def _check_frames(source: Path, found: Found) -> None:
+    if found.images and not source.is_dir():
+        raise ProjectError(f"{source} is one image. A clip is a video, or a folder of frames.")
+    for folder, names in groupby(sorted(found.images, key=natural_order), posixpath.dirname):
+        try:
+            FrameFolder([source / name for name in names]).check_sizes()
+        except UnreadableImage as error:
+            raise ProjectError(f"{source / folder} is not a clip. {error}") from error
+
+
+def _mark_as_clip(project: Project, prefix: str, clip: bool) -> None:
+    others = tuple(marked for marked in project.settings.clips if not marked.startswith(prefix))
+    if prefix.startswith(others):
+        if not clip:
+            raise ProjectError("A folder above this one was opened as a clip. Change it there.")
+    elif (marked := (*others, prefix) if clip else others) != project.settings.clips:
+        project.configure(clips=marked)
+
+
+def _list(
+    project: Project,
+    source: Path | None = None,
+    found: Found | None = None,
+    clip: bool | None = None,
+) -> Dataset:
     try:
         source = source or project.root
         if not source.exists():
@@ -118,29 +236,39 @@ def _list(project: Project, source: Path | None = None, found: Found | None = No
         prefix = "".join(f"{part}/" for part in folder.parts)
         sizes = {prefix + name: size for name, size in found.images.items() if _is_text(name)}
         project.add_sources(sizes)
-        whole_folder = source.is_dir()
-        items = [
-            item
-            for item in project.items()
-            if item.path in sizes
+        if clip is not None and found.images:
+            if clip:
+                _check_frames(source, found)
+            _mark_as_clip(project, prefix, clip)
+        counts, notices = _count_frames(project.root / folder, found)
+        for name, count in counts.items():
+            project.add_video(prefix + name, found.videos[name], count)
+        counts = dict.fromkeys(sizes, 1) | {prefix + name: n for name, n in counts.items()}
+        whole_folder, known = source.is_dir(), project.items()
+        for item in known:
             # Labelled images stay listed when their file goes, so that the loss shows.
-            or (whole_folder and item.path.startswith(prefix) and _holds_work(project, item))
-        ]
+            is_within = item.path.startswith(prefix) if whole_folder else item.path in counts
+            if is_within and item.frame >= counts.get(item.path, 0) and _holds_work(project, item):
+                counts[item.path] = item.frame + 1
+        items = [item for item in known if item.frame < counts.get(item.path, 0)]
+        notices += _notices(found)
         if not items:
-            raise ProjectError(" ".join([f"{source} has no images to label.", *_notices(found)]))
+            raise ProjectError(" ".join([f"{source} has no images to label.", *notices]))
     except ProjectError:
         project.close()
         raise
-    items.sort(key=lambda item: (natural_order(item.path), item.frame))
-    notices = _notices(found)
+    places = {path: place for place, path in enumerate(sorted(counts, key=natural_order))}
+    items.sort(key=lambda item: (places[item.path], item.frame))
+    if not (whole_folder or items[0].is_in_video):  # one frame on its own is a photo
+        items[0].clip = None
     if project.path.parent != project.root:
         notices.insert(0, f"The labels are kept in {project.path}.")
-    return Dataset(project, source, items, notices)
+    return Dataset(project, source, items, notices, clips_of(project.root, items))
 
 
 def _holds_work(project: Project, item: Item) -> bool:
     head = project.revisions.head(item.id) if item.status == Status.SUGGESTED else None
-    return item.status != Status.NEW and not (head and head.is_automatic)
+    return item.status != Status.NEW and not (head and head.annotation.is_untouched)
 
 
 def _is_text(name: str) -> bool:

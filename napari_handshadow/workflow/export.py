@@ -9,18 +9,20 @@ from functools import partial
 from pathlib import Path, PurePosixPath
 
 from ..formats import WRITERS, Destination, ExportError, unique_names
+from ..formats.clip_splits import spread_clips
 from ..formats.contact_sheet import MOST_TILES
+from ..formats.frame_names import as_file
 from ..formats.groups import groups_of
-from ..formats.splits import Member, checked_shares, clip_of, deal
+from ..formats.splits import Member, checked_shares, clip_of, deal, leaders_of
 from ..formats.training_set import TrainingSet
-from ..project import Project, Status
+from ..project import Item, Project, Status
 from .batch import Batch, Progress, images, no_progress
 from .dataset import Dataset
 from .export_choice import Chosen, choose
 from .export_work import ExportJob, Order, render
 from .labelling import Recipe
 from .lessons import Learned
-from .suggesting import heavy
+from .suggesting import heavy, store_frames_suggestions
 from .workers import Workers
 
 DEFAULT_SPLIT = (80, 10, 10)
@@ -112,7 +114,7 @@ def export(
         chosen = choose(project, dataset.items, WRITERS[format], unapproved, classes)
         summary.left_out, summary.notes = chosen.left_out, chosen.notes
         _require(chosen.items, summary)
-        groups = _groups(dataset, chosen, "folder" if format == "cdnet" else None, group_by)
+        groups = _groups(dataset, chosen, group_by, by_folder=format == "cdnet")
         order = Order(
             WRITERS[format]([known for known in chosen.classes if known.id in chosen.written]),
             tuple(known.id for known in chosen.classes),
@@ -123,10 +125,18 @@ def export(
         try:
             with Destination(summary.folder) as destination:
                 training_set = TrainingSet(destination, order.writer)
+                if unapproved:
+                    failed = store_frames_suggestions(project, dataset, chosen.items, progress)
+                    chosen.items = [item for item in chosen.items if item.name not in failed]
+                    summary.failures |= failed
+                    _require(chosen.items, summary)
                 work = _jobs(dataset, batch, chosen)
                 keys = _render_all(work, order, training_set, summary, batch, _heavy(chosen, order))
                 _require(keys, summary)
-                splits = _dealt(keys, chosen, groups, training_set, shares, seed)
+                splits = _dealt(
+                    keys, chosen, groups, training_set, shares, seed, may_cut=not group_by
+                )
+                summary.notes += _about_cuts(chosen.items, keys, splits)
                 about = {
                     "format": format,
                     "split": {"shares": shares, "seed": seed},
@@ -155,7 +165,7 @@ def export(
 def image_names(dataset: Dataset) -> list[str]:
     """Flat names that keep apart ``a/0.jpg`` and ``b/0.jpg``, or ``x.jpg`` and ``x.png``."""
     shared = dataset.shared_folder
-    paths = [item.path.removeprefix(shared).rpartition(".") for item in dataset.items]
+    paths = [as_file(item.name).removeprefix(shared).rpartition(".") for item in dataset.items]
     stems = ["__".join(PurePosixPath(stem).parts) for stem, _, _ in paths]
     uses = Counter(stem.casefold() for stem in stems)
 
@@ -176,10 +186,15 @@ def _require(something: Collection[object], summary: Summary) -> None:
         raise ExportError(" ".join(["Nothing to export.", *summary.remarks(), *reasons]))
 
 
-def _groups(dataset: Dataset, chosen: Chosen, *rules: str | None) -> dict[int, tuple[str, ...]]:
+def _groups(
+    dataset: Dataset, chosen: Chosen, rule: str | None, by_folder: bool
+) -> dict[int, tuple[str, ...]]:
     paths, everything = ([i.path for i in items] for items in (chosen.items, dataset.items))
-    ties = [groups_of(paths, rule, everything) for rule in rules[::-1] if rule]
-    ties.append([clip_of(path) for path in paths])
+    ties = [groups_of(paths, rule, list(dict.fromkeys(everything)))] if rule else []
+    if by_folder:
+        folders = groups_of(paths, "folder", everything)
+        ties.append([None if i.clip else f for i, f in zip(chosen.items, folders, strict=True)])
+    ties.append([item.clip or clip_of(item.path) for item in chosen.items])
     return {
         item.id: tuple(filter(None, groups))
         for item, *groups in zip(chosen.items, *ties, strict=True)
@@ -193,9 +208,8 @@ def _jobs(dataset: Dataset, batch: Batch, chosen: Chosen) -> Iterator[ExportJob]
     pictured = {chosen.items[n * count // MOST_TILES].id for n in range(MOST_TILES)}
     for job in batch.jobs(chosen.items):
         id = job.item.id
-        yield ExportJob(
-            job.item, job.path, job.head, name_of[id], chosen.origin(id), id in pictured
-        )
+        facts = name_of[id], chosen.origin(id), id in pictured, dataset.place_in_clip(job.item)
+        yield ExportJob(job.item, job.path, job.head, *facts)
 
 
 def _render_all(
@@ -230,13 +244,12 @@ def _render_all(
 
 def _heavy(chosen: Chosen, order: Order) -> int:
     """How many need more than decoding and encoding, for which threads do."""
-    return heavy(
-        order.recipe, sum(order.shadow_free or i.status == Status.NEW for i in chosen.items)
-    )
+    new = sum(item.status == Status.NEW and not item.clip for item in chosen.items)
+    return heavy(order.recipe, len(chosen.items) if order.shadow_free else new)
 
 
 def _key(job: ExportJob, order: Order) -> str:
-    return job.key(job.name, job.is_pictured, order.key(job))
+    return job.key(job.name, job.is_pictured, job.place, order.key(job))
 
 
 def _dealt(
@@ -246,12 +259,30 @@ def _dealt(
     training_set: TrainingSet,
     shares: Sequence[float],
     seed: int,
+    *,
+    may_cut: bool,
 ) -> dict[str, str]:
     """Splits by key. Those approved first lead, so a copy that comes later moves nothing."""
     by_age = sorted(keys, key=lambda id: (chosen.first_approval(id) or math.inf, id))
-    members = []
+    clips, members = {item.id: item.clip for item in chosen.items}, []
     for id in by_age:
         entry, likeness = training_set.receipt(keys[id])
-        members.append(Member(entry.digest, likeness, groups[id]))
+        # Clips from one fixed camera have frames that look like copies of each other.
+        members.append(Member(entry.digest, b"" if clips[id] else likeness, groups[id]))
     splits = dict(zip(by_age, deal(members, shares, seed), strict=True))
-    return {key: splits[id] for id, key in keys.items()}
+    in_order = [splits[id] for id in keys]
+    if may_cut and any(clips.values()):
+        leaders = dict(zip(by_age, leaders_of(members), strict=True))
+        units = [leaders[id] for id in keys]
+        in_order = spread_clips(in_order, units, [clips[id] for id in keys], shares)
+    return dict(zip(keys.values(), in_order, strict=True))
+
+
+def _about_cuts(items: list[Item], keys: dict[int, str], splits: dict[str, str]) -> list[str]:
+    parts = {(item.clip, splits[keys[item.id]]) for item in items if item.clip and item.id in keys}
+    if len(parts) == len({clip for clip, _ in parts}):
+        return []
+    return [
+        "There are too few clips to keep each in one split, so one was cut into ranges of time."
+        " Scores on them will flatter a model: --split 100,0,0 keeps it whole."
+    ]

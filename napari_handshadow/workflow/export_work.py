@@ -25,6 +25,8 @@ class ExportJob(Job):
     origin: Origin | None
     #: Whether it is on the contact sheet.
     is_pictured: bool
+    #: What `place_in_clip` gives.
+    place: dict[str, object]
 
 
 @dataclass(frozen=True)
@@ -48,11 +50,11 @@ def render(job: ExportJob, order: Order) -> Rendered:
     annotation, recipe, origin = job.annotation, order.recipe, job.origin
     if job.head and job.head.is_automatic:
         annotation = suggestion_for(job, recipe) or annotation
-    photo = labelling.photo_of(annotation, job.path)
+    photo = job.photo(annotation)
     if annotation.approved:
         labels = annotation.approved.unpack()
     else:
-        annotation = labelling.in_effect(annotation, order.settings, recipe.classes)
+        annotation = job.in_effect(annotation, order.settings, recipe.classes)
         labels = labelling.draft_labels(annotation, photo.pixels, recipe.classes, recipe.learned)
         origin = annotation.origin if annotation.origin.follows_settings else origin
     classes = vouches_for(annotation, order.classes)
@@ -75,9 +77,10 @@ def render(job: ExportJob, order: Order) -> Rendered:
         example,
         eight_bit,
         job.is_pictured,
-        source=job.item.path,
+        source=job.item.name,
         digest=photo.digest,
         status=Status.APPROVED if annotation.approved else job.annotation.status,
         origin=origin or annotation.origin,
         strokes=annotation.stroke_count,
+        **job.place,
     )

@@ -1,5 +1,6 @@
 """Undo and redo for each image, and the edits that could not be saved yet."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
@@ -74,6 +75,10 @@ class History:
                 copy.revisions.append(revisions)
         self.is_copied = True
 
+    def note_touched(self, items: Iterable[int]) -> None:
+        """Items that got revisions in some other way, for `compact`."""
+        self._touched.update(items)
+
     def compact(self) -> None:
         if self._touched and not self.failure:
             self._project.revisions.compact(self._touched)
@@ -84,7 +89,7 @@ class History:
             self._project.revisions.append(revisions)
         except Conflict:
             theirs = self._project.revisions.head(first.item)
-            if not (theirs and theirs.is_automatic):  # a batch's suggestion gives way to a person
+            if not (theirs and theirs.annotation.is_untouched):  # a suggestion gives way to us
                 raise
             self._project.revisions.append([replace(first, parent=theirs.uuid), *rest])
 

@@ -39,7 +39,7 @@ class Passes:
     progress: Progress
 
     def __post_init__(self) -> None:
-        self.items = [item for item in self.items if item.path in self.pairing.parts]
+        self.items = [item for item in self.items if item.name in self.pairing.parts]
 
     def require_some(self) -> None:
         if not self.items:
@@ -51,7 +51,7 @@ class Passes:
         self, items: list[Item], work: Callable[[ImportJob], Result]
     ) -> Iterator[tuple[ImportJob, Result]]:
         jobs = (
-            ImportJob(job.item, job.path, job.head, self.pairing.parts[job.item.path])
+            ImportJob(job.item, job.path, job.head, self.pairing.parts[job.item.name])
             for job in Batch(self.project, self.progress, self.failures).jobs(items)
         )
 
@@ -79,5 +79,5 @@ class Passes:
 
     def check_orientation(self, turned: list[Item], method: Method) -> None:
         verdicts = self.over(turned, partial(seems_stored, method=method))
-        if suspects := [job.item.path for job, is_stored in verdicts if is_stored]:
+        if suspects := [job.item.name for job, is_stored in verdicts if is_stored]:
             raise WhichOrientation(suspects, len(turned))

@@ -24,6 +24,8 @@ class Imported:
     without_labels: list[str] = field(default_factory=list)
     #: Why labels were not imported, by their file.
     failures: dict[str, str] = field(default_factory=dict)
+    #: Whether nothing said what the masks show, so that they were given the project's main class.
+    is_class_guessed: bool = False
     notes: list[str] = field(default_factory=list)
 
     def __str__(self) -> str:
@@ -53,7 +55,7 @@ def store(
             project.revisions.append(step for _, steps in batch for step in steps)
         except Conflict:  # someone has begun on one of them in the editor
             if len(batch) == 1:
-                summary.kept.append(batch[0][0].item.path)
+                summary.kept.append(batch[0][0].item.name)
             for one in batch if len(batch) > 1 else ():
                 save([one])
             return
@@ -70,7 +72,7 @@ def store(
         if new == old:
             summary.unchanged += 1
         elif new is None or not is_free(old):
-            summary.kept.append(job.item.path)
+            summary.kept.append(job.item.name)
         else:
             before = job.head or Revision(job.item.id, old)  # for Undo
             after = Revision(job.item.id, new, parent=before.uuid, undo=before.uuid)

@@ -44,7 +44,7 @@ class Method:
 
 def glance(job: ImportJob, resize: bool) -> tuple[list[Glance], bool]:
     """At each of its masks. Also whether the photo is turned by its EXIF orientation."""
-    header = read_header(job.path)
+    header = read_header(job.path, job.item.frame)
     masks = [labelled.load(header.shape) for labelled in job.parts.values()]
     for mask in masks:
         if mask.shape != header.stored_shape:
@@ -54,21 +54,23 @@ def glance(job: ImportJob, resize: bool) -> tuple[list[Glance], bool]:
 
 def seems_stored(job: ImportJob, method: Method) -> bool:
     """Whether its masks seem to have been made on the photo's stored pixels."""
-    header = read_header(job.path)
+    header = read_header(job.path, job.item.frame)
     if (by_shape := _stored_by_shape(job, header)) is not None:
         return by_shape
     readings = (_labels(job, method, header, is_stored) for is_stored in (False, True))
-    return fits_stored_better(for_screen(read_photo(job.path).pixels, Look()), *readings)
+    return fits_stored_better(
+        for_screen(read_photo(job.path, job.item.frame).pixels, Look()), *readings
+    )
 
 
 def labels_for(job: ImportJob, method: Method) -> tuple[Packed, str]:
     """The labels, and the photo's hash."""
-    header = read_header(job.path)
+    header = read_header(job.path, job.item.frame)
     for labelled in job.parts.values():
         check = labelled.is_its_photo
         if check and not (method.resize or check(job.path, header.digest)):
             raise UnreadableImage(
-                f"It was made on another file than {job.item.path}. "
+                f"It was made on another file than {job.item.name}. "
                 "If that is a copy of the same picture, import with resizing."
             )
     is_stored = method.orientation == "stored" and header.orientation != 1
@@ -76,7 +78,7 @@ def labels_for(job: ImportJob, method: Method) -> tuple[Packed, str]:
     if classes := method.snap_classes:
         from ..segment import Segmenter
 
-        pixels = read_photo(job.path).pixels
+        pixels = read_photo(job.path, job.item.frame).pixels
         labels = Segmenter(pixels, task_of(classes), suggestion=labels, classes=classes).snapped()
     return Packed.of(labels), header.digest
 

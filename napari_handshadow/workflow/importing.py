@@ -38,6 +38,7 @@ def import_labels(
     resize: bool = False,
     snap: bool = False,
     orientation: Orientation | None = None,
+    first_frame: int | None = None,
     adopt_classes: bool = False,
     may_ask: bool = False,
     jobs: int | None = None,
@@ -60,6 +61,8 @@ def import_labels(
         The masks hold this project's class ids.
     add_classes
         Names that the project lacks become new classes.
+    first_frame
+        The number of a video's first frame in the masks' names, where they leave a doubt.
     adopt_classes
         The project was made for this import, and labels just the classes that the labels name.
     may_ask
@@ -70,7 +73,7 @@ def import_labels(
     if orientation not in (None, "upright", "stored"):
         raise LabelsError(f"The orientation is upright or stored, not {orientation}.")
     mapping = {str(value): str(name) for value, name in (mapping or {}).items()}
-    photos = {str(dataset.path_of(item)) for item in dataset.items}
+    photos = {str(dataset.project.root / path) for path in {item.path for item in dataset.items}}
     with (
         Project(dataset.project.path) as project,
         open_labels(labels.expanduser(), format, photos) as source,
@@ -78,7 +81,7 @@ def import_labels(
         book = ClassBook(list(project.classes), add_classes)
         summary = Imported(source.format, approved, failures=source.failures)
         named = {name: id for name, id in book.ids().items() if id > LIT and not foreground}
-        pairing = pair(source, [item.path for item in dataset.items], named)
+        pairing = pair(source, [item.name for item in dataset.items], named, first_frame)
         summary.failures |= pairing.left_out
         passes = Passes(project, dataset.items, pairing, summary.failures, jobs, progress)
         passes.require_some()
@@ -113,12 +116,13 @@ def import_labels(
         if adopt_classes and may_ask and not is_named:
             raise WhichClass("Nothing says what these masks show, and the project is new.")
         summary.notes = _settle_classes(project, book, found, turn_on, adopt_classes and is_named)
+        summary.is_class_guessed = not is_named
         if not is_named:
             name = next(known.name for known in book.classes if known.id == main)
             summary.notes.insert(0, f"They were read as {name}.")
         method = Method(legend, resize, orientation, found if snap else ())
         store(project, passes, method, vouches, summary)
-    summary.without_labels = [i.path for i in dataset.items if i.path not in pairing.parts]
+    summary.without_labels = [i.name for i in dataset.items if i.name not in pairing.parts]
     return summary
 
 

@@ -70,16 +70,17 @@ def task_of(classes: tuple[int, ...]) -> Task:
     return "hand" if HAND in classes else "shadow"
 
 
-def prepare(image: np.ndarray, recipe: Recipe) -> Prepared:
+def prepare(image: np.ndarray, recipe: Recipe, *, suggests: bool = True) -> Prepared:
     from ..segment import Segmenter, Suggestion
 
-    arguments = recipe.arguments()
-    segmenter = Segmenter(image, **arguments)
-    starts = {
-        Origin.SUGGESTION: _packed(segmenter.suggestion),
-        Origin.BLANK: _packed(Suggestion.blank(image.shape[:2])),
-    }
-    return Prepared(segmenter, recipe, arguments["method"], starts)
+    arguments, nothing = recipe.arguments(), Suggestion.blank(image.shape[:2])
+    segmenter = Segmenter(image, suggestion=None if suggests else nothing, **arguments)
+    starts = {Origin.BLANK: _packed(nothing)}
+    if suggests:
+        starts[Origin.SUGGESTION] = _packed(segmenter.suggestion)
+    return Prepared(
+        segmenter, recipe, arguments["method"] if suggests else recipe.choice[0], starts
+    )
 
 
 def default_origin(settings: Settings) -> Origin:
@@ -101,6 +102,45 @@ def in_effect(stored: Annotation, settings: Settings, classes: tuple[int, ...]) 
         choice=settings.choice,
     )
     return stored if wanted == stored else replace(wanted, start=None, confidence=None)
+
+
+def fits_frame(
+    stored: Annotation, settings: Settings, classes: tuple[int, ...], digest: str | None
+) -> bool:
+    """Whether a stored suggestion was made for this frame, and with these settings."""
+    return (stored.classes, stored.choice, stored.digest) == (classes, settings.clip_choice, digest)
+
+
+def frame_in_effect(
+    stored: Annotation, settings: Settings, classes: tuple[int, ...], digest: str | None
+) -> Annotation:
+    """`in_effect` for a clip's frame, whose suggestion does not depend on the regions."""
+    if stored.has_marks or not stored.origin.follows_settings:
+        return stored
+    wanted = replace(stored, origin=default_origin(settings), bandwidth=settings.bandwidth)
+    if wanted.origin == stored.origin and fits_frame(stored, settings, classes, digest):
+        return wanted
+    return replace(
+        wanted, classes=classes, choice=settings.clip_choice, start=None, confidence=None
+    )
+
+
+def started_as(annotation: Annotation, suggestion: Annotation) -> Annotation:
+    """With a clip's suggestion frozen as what the marks correct."""
+    taken = "digest", "method", "model", "uncertainty", "start", "confidence"
+    return replace(
+        annotation,
+        status=Status.SUGGESTED if annotation.status == Status.NEW else annotation.status,
+        **{name: getattr(suggestion, name) for name in taken},
+    )
+
+
+def blank(annotation: Annotation, photo: Photo) -> Annotation:
+    from ..segment import Suggestion
+
+    start, confidence = _packed(Suggestion.blank(photo.pixels.shape))
+    nothing = Annotation(digest=photo.digest, start=start, confidence=confidence)
+    return started_as(annotation, nothing)
 
 
 def started(annotation: Annotation, prepared: Prepared, origin: Origin) -> Annotation:
@@ -163,7 +203,8 @@ def draft_labels(
     """What the editor shows for an annotation that is `in_effect`, in one step."""
     if annotation.start and not annotation.has_marks:
         return starting_labels(annotation, classes)
-    prepared = prepare(image, Recipe(classes, annotation.bandwidth, annotation.choice, learned))
+    recipe = Recipe(classes, annotation.bandwidth, annotation.choice, learned)
+    prepared = prepare(image, recipe, suggests=annotation.start is None)
     if annotation.start is None:
         return starting_labels(started(annotation, prepared, annotation.origin), classes)
     return corrected(annotation, corrector(annotation, prepared, classes), classes)
@@ -180,9 +221,9 @@ def vouched(annotation: Annotation, classes: tuple[int, ...]) -> tuple[int, ...]
     return tuple(id for id in classes if id in annotation.approved_classes)
 
 
-def photo_of(annotation: Annotation, path: Path) -> Photo:
+def photo_of(annotation: Annotation, path: Path, frame: int = 0) -> Photo:
     """The photo, if it is still the one that was labelled."""
-    photo = read_photo(path)
+    photo = read_photo(path, frame)
     if annotation.digest not in (None, photo.digest):
         raise ProjectError("The file has changed since it was labelled. Check and approve it.")
     return photo

@@ -20,7 +20,8 @@ _LONGEST_PAUSE_SECONDS = 1
 class Learner:
     """Use it from the session's thread. It never waits."""
 
-    def __init__(self, project: Project, lane: Lane) -> None:
+    def __init__(self, project: Project, lane: Lane, *, has_photos: bool = True) -> None:
+        self._has_photos = has_photos
         self.learned: Learned | None = None
         self.deep = deep_choice(project.path)
         self._project = project
@@ -101,7 +102,7 @@ class Learner:
     @property
     def _is_wanted(self) -> bool:
         settings = self._project.settings
-        return settings.suggestions and settings.method == "auto"
+        return self._has_photos and settings.suggestions and settings.method == "auto"
 
     @property
     def _wanted(self) -> object:

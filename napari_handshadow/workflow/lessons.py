@@ -14,6 +14,7 @@ from ..labels import FIRST_OWN_CLASS, IGNORE, LIT, folding_table
 from ..media import UnreadableImage
 from ..project import (
     Approval,
+    Item,
     LabelClass,
     Project,
     ProjectError,
@@ -48,7 +49,7 @@ class _Lesson:
 
     project: Project
     approval: Approval
-    path: Path
+    item: Item
     #: Our id for each of theirs, and those of ours that the labels vouch for.
     table: bytes
     vouched: tuple[int, ...]
@@ -159,7 +160,7 @@ def project_at(source: Path) -> Path:
 def _lessons(teacher: Project, pupil: Project, without: Collection[str]) -> list[_Lesson]:
     """The latest first."""
     ids = matching_ids(teacher.classes, pupil.classes)
-    paths = {item.id: item.path for item in teacher.items()}
+    items = {item.id: item for item in teacher.items()}
     meanings: dict[tuple[int, ...], tuple[bytes, tuple[int, ...]]] = {}
     lessons = []
     for approval in teacher.revisions.approvals():
@@ -167,8 +168,7 @@ def _lessons(teacher: Project, pupil: Project, without: Collection[str]) -> list
             meanings[approval.classes] = _meaning(approval.classes, ids, pupil.labelled)
         table, vouched = meanings[approval.classes]
         if set(vouched) - {LIT} and approval.digest not in without:
-            path = teacher.root / paths[approval.item]
-            lessons.append(_Lesson(teacher, approval, path, table, vouched))
+            lessons.append(_Lesson(teacher, approval, items[approval.item], table, vouched))
     return lessons
 
 
@@ -214,7 +214,8 @@ def _example(lesson: _Lesson, task: str, deep: str | None) -> "Example | None":
         head = lesson.project.revisions.head(lesson.approval.item)
         approved = head.annotation.approved if head else None
         if head and approved and approved.hash == lesson.approval.labels:
-            photo = photo_of(head.annotation, lesson.path)
+            path = lesson.project.root / lesson.item.path
+            photo = photo_of(head.annotation, path, lesson.item.frame)
             labels = cv2.LUT(approved.unpack(), np.frombuffer(lesson.table, np.uint8))
             if labels.any() and labels.shape == photo.pixels.shape[:2]:
                 return example_of(

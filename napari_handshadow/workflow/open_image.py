@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ..media import Photo, UnreadableImage, read_photo
-from ..project import Annotation, Finding, Item, Project, Revision
+from ..project import Annotation, Finding, Item, Origin, Project, Revision
 from . import labelling
 from .display import Look, for_screen, outlines, visible_lines
 from .jobs import Lane, Latest, cancel_all
@@ -33,6 +33,10 @@ class Lanes:
         self.checking = Lane(wake)
         self.removing = Lane(wake)
         self.learning = Lane(wake)
+        # For clips: one frame's suggestion, the model that gives it, and work on many frames.
+        self.suggesting = Lane(wake)
+        self.teaching = Lane(wake)
+        self.propagating = Lane(wake)
 
     def close(self) -> None:
         for lane in vars(self).values():
@@ -145,23 +149,16 @@ class OpenImage:
         cancel_all(self)
 
     def _advance(self, view: View) -> bool:
-        self.photo = photo = self._photo.get(self._path, partial(read_photo, self._path))
+        self.photo = photo = self._photo.get(self._path, self._read)
         if photo is None:
             return False
         picture = self._picture.get(view.look, partial(for_screen, photo.pixels, view.look))
         if picture is not None:
             self.picture = picture
-        self.annotation = annotation = self._annotation_for(photo)
-        recipe = self._recipe(self._learned)
-        classes = recipe.classes
-        self.prepared = prepared = self._prepared.get(
-            recipe.key, partial(_prepare, photo.pixels, recipe)
-        )
-        if prepared and annotation.start is None:
-            annotation = labelling.started(annotation, prepared, annotation.origin)
-            self.annotation = replace(annotation, digest=photo.digest)
+        is_prepared = self._advance_start(photo, view)
+        annotation, prepared = self.annotation, self.prepared
         if annotation.start:
-            self._advance_mask(classes)
+            self._advance_mask(self._project.labelled)
         self.regions = None
         if prepared and view.regions:
             self.regions = self._regions.get(
@@ -173,7 +170,22 @@ class OpenImage:
         if view.removal and self.mask and self.mask_is_current and picture is not None:
             has_removal = self.removal.advance(photo, picture, self.mask, annotation, view)
         is_drawn = picture is not None and self.mask_is_current and has_regions and has_removal
-        return self._advance_snap() and bool(prepared) and is_drawn
+        return self._advance_snap() and is_prepared and is_drawn
+
+    def _read(self) -> Photo:
+        return read_photo(self._path)
+
+    def _advance_start(self, photo: Photo, view: View) -> bool:
+        """Set `annotation` and `prepared`. False while the latter is awaited."""
+        self.annotation = annotation = self._annotation_for(photo)
+        recipe = self._recipe(self._learned)
+        self.prepared = prepared = self._prepared.get(
+            recipe.key, partial(_prepare, photo.pixels, recipe)
+        )
+        if prepared and annotation.start is None:
+            annotation = labelling.started(annotation, prepared, annotation.origin)
+            self.annotation = replace(annotation, digest=photo.digest)
+        return prepared is not None
 
     def _advance_snap(self) -> bool:
         """Whether no snap is under way. An edit made meanwhile calls it off."""
@@ -190,7 +202,7 @@ class OpenImage:
         self.stripes = None
         if view.removal or not (view.unsure or any(flag.area for flag in self.flags)):
             return True
-        if self.prepared and self.annotation.start:
+        if self.prepared and self.annotation.start and Origin.SUGGESTION in self.prepared.starts:
             key = self.prepared, self.annotation.start, self.flags
             work = partial(stripes, self.annotation, self.prepared, self.flags)
             self.stripes = self._stripes.get(key, work)

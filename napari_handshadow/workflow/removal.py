@@ -1,22 +1,27 @@
 """Removing the shadows of a whole project, and writing the results."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from ..formats import Destination, ExportError
 from ..formats.computed import NOTE, computed_files
 from ..formats.shelf import Shelf
 from ..labels import SHADOW
-from ..project import Annotation, Project, ProjectError, Settings, Status
+from ..media import read_photo
+from ..project import Annotation, Item, Project, ProjectError, Settings, Status
 from . import labelling
 from .batch import Batch, Job, Progress, images, no_progress
+from .clips.videos import video_names, write_clip
 from .dataset import Dataset
 from .export import image_names
 from .labelling import Recipe
 from .lessons import Learned
-from .suggesting import heavy, suggestion_for
+from .suggesting import heavy, store_frames_suggestions, suggestion_for
 from .workers import ALL_CORES, Workers
 
 if TYPE_CHECKING:
@@ -33,6 +38,8 @@ class Removed:
     unapproved: int = 0
     resumed: int = 0
     left_out: int = 0
+    #: The clips without their shadows.
+    videos: list[str] = field(default_factory=list)
     failures: dict[str, str] = field(default_factory=dict)
 
     def __str__(self) -> str:
@@ -43,6 +50,9 @@ class Removed:
             "failed": len(self.failures),
         }
         first = f"Wrote {images(self.written)} without shadows, and mattes, to {self.folder}."
+        if self.videos:
+            more = f" and {len(self.videos) - 1} more" * (len(self.videos) > 1)
+            first += f" As video: {self.videos[0]}{more}."
         return " ".join([first, *(f"{count} {what}." for what, count in remarks.items() if count)])
 
 
@@ -83,11 +93,16 @@ def remove_all(
         try:
             with Destination(summary.folder) as destination:
                 shelf, planned = Shelf(destination), {}
+                if not approved_only:
+                    summary.failures |= store_frames_suggestions(
+                        project, dataset, dataset.items, progress
+                    )
 
                 def is_due(job: Job) -> bool:
                     drafts = None if job.annotation.approved else (recipe.key, settings.suggestions)
                     key = job.key(drafts)
-                    planned[job.item.id] = key, _entry(job, names[job.item.id])
+                    entry = _entry(job, names[job.item.id]) | dataset.place_in_clip(job.item)
+                    planned[job.item.id] = key, entry
                     summary.resumed += (was_there := shelf.has(key))
                     return not was_there
 
@@ -95,10 +110,16 @@ def remove_all(
                 jobs = filter(is_due, filter(is_wanted, batch.jobs(dataset.items)))
                 for job, files in batch.run(work, jobs, heavy(recipe, len(dataset.items))):
                     shelf.put(planned[job.item.id][0], files)
+                keys = {
+                    id: key
+                    for id, (key, e) in planned.items()
+                    if e["source"] not in summary.failures
+                }
+                summary.videos = _write_clips(dataset, destination, keys, batch)
                 entries = [
                     entry | {"files": shelf.move_in(key, names[id])}
                     for id, (key, entry) in planned.items()
-                    if entry["source"] not in summary.failures
+                    if id in keys
                 ]
                 summary.written = len(entries)
                 summary.unapproved = sum(not entry["labels_approved"] for entry in entries)
@@ -112,6 +133,25 @@ def remove_all(
     return summary
 
 
+def _write_clips(
+    dataset: Dataset, destination: Destination, keys: dict[int, str], batch: Batch
+) -> list[str]:
+    """From the frames that wait on the shelf."""
+    shelf, written = Shelf(destination), []
+
+    def pictures(items: list[Item]) -> Iterator[tuple[Item, np.ndarray]]:
+        for done, item in enumerate(items):
+            batch.progress(done, len(items))
+            if item.id in keys:
+                yield item, read_photo(shelf.part(keys[item.id], 0)).pixels
+
+    for name, stem in video_names(dataset).items():
+        clip, file = dataset.clips[name], f"{stem}-shadow-free.mp4"
+        if write_clip(destination, file, clip, pictures(clip.items), batch.failures, NOTE):
+            written.append(file)
+    return written
+
+
 def files_for(job: Job, settings: Settings, recipe: Recipe) -> dict[str, bytes]:
     """One image's files, by their paths with ``*`` for its name."""
     from ..matte import ShadowRemover
@@ -119,24 +159,24 @@ def files_for(job: Job, settings: Settings, recipe: Recipe) -> dict[str, bytes]:
     annotation = job.annotation
     if job.head and job.head.is_automatic:
         annotation = suggestion_for(job, recipe) or annotation
-    pixels = labelling.photo_of(annotation, job.path).pixels
+    pixels = job.photo(annotation).pixels
     if annotation.approved:
         if SHADOW not in annotation.approved_classes:
             raise ProjectError("Its shadows were not labelled when it was approved.")
         # Unfolded, so that a hand stays untouched even if the project has stopped labelling it.
         labels = annotation.approved.unpack()
     else:
-        annotation = labelling.in_effect(annotation, settings, recipe.classes)
+        annotation = job.in_effect(annotation, settings, recipe.classes)
         labels = labelling.draft_labels(annotation, pixels, recipe.classes, recipe.learned)
     removal = removed(ShadowRemover(pixels, labels), annotation)
-    return computed_files(removal.image, removal.matte)
+    return computed_files(removal.image, removal.matte, is_frame=bool(job.item.clip))
 
 
 def _entry(job: Job, name: str) -> dict[str, object]:
     annotation = job.annotation
     return {
         "name": name,
-        "source": job.item.path,
+        "source": job.item.name,
         "computed": True,
         "labels_approved": annotation.approved is not None,
         "weights": annotation.weights,

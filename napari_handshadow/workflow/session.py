@@ -14,6 +14,7 @@ from ..labels import IGNORE_PIN, PENUMBRA
 from ..media import UnreadableImage, check_image
 from ..project import DEFAULT_WEIGHTS, Annotation, Item, Origin, ProjectError, Revision, Status
 from . import edits, labelling
+from .clips.work import ClipWork
 from .dataset import Dataset
 from .edits import Patch
 from .history import History
@@ -58,16 +59,16 @@ class Session:
         self._wake = wake
         self._woken = threading.Event()
         self._lanes = Lanes(self._on_job_done)
-        self.learner = Learner(self.project, self._lanes.learning)
+        self.learner = Learner(self.project, self._lanes.learning, has_photos=bool(dataset.photos))
+        self.clips = ClipWork(self, self._lanes, self._on_job_done)
         self._checks: Latest[dict[int, str]] = Latest(self._lanes.checking)
         self._checked: set[int] = set()
         self._images: dict[int, OpenImage] = {}
         self._departures: list[_Departure] = []
         self._edits_here = 0
         self._going_back = False
-        ids = [item.id for item in self.items]
-        last = self.project.settings.last_item
-        self.index = ids.index(last) if last in ids else 0
+        self._places = {item.id: place for place, item in enumerate(self.items)}
+        self.index = self._places.get(self.project.settings.last_item or 0, 0)
         self._show(self.index)
 
     @property
@@ -75,7 +76,11 @@ class Session:
         return self._images[self.index]
 
     def count(self, status: Status) -> int:
-        return sum(item.status == status for item in self.dataset.items)
+        return [item.status for item in self.dataset.items].count(status)
+
+    def place_of(self, id: int) -> int | None:
+        """An item's, in `items`."""
+        return self._places.get(id)
 
     @property
     def is_finished(self) -> bool:
@@ -85,19 +90,22 @@ class Session:
     def list_is_finished(self) -> bool:
         """Whether the user is at the end of `items`, with none of them left to label."""
         image = self.image
-        return not (image.flags or self._is_unfinished(image.item)) and self._likely_next() is None
+        is_done = not (image.flags or self._is_unfinished(image.item))
+        return is_done and self._likely_next() is None
 
     @property
     def can_undo(self) -> bool:
         head = self.image.head
-        return bool(self.undo_instead or self._departures or (head and head.undo))
+        is_of_many = self.undo_instead or self.clips.can_undo
+        return bool(is_of_many or self._departures or (head and head.undo))
 
     @property
     def can_redo(self) -> bool:
-        return bool(self.image.head and self.image.head.redo)
+        return self.clips.can_redo or bool(self.image.head and self.image.head.redo)
 
     def advance(self) -> None:
         """Collect finished work and start what is due: the open image first, then the next."""
+        self.clips.advance()
         self._advance(self.image)
         self._finish_snap()
         self._check_files()
@@ -113,15 +121,17 @@ class Session:
                     break
 
     def wait(self) -> None:
-        """Block until the open image is up to date, for callers without an event loop."""
+        """Block until the open image and any propagation are done, for callers with no window."""
         while True:
             self._woken.clear()
             self.advance()
-            if not self.image.busy:
+            if not (self.image.busy or self.clips.job):
                 return
             self._woken.wait()
 
     def close(self) -> None:
+        self.clips.close()
+        self._remember_place()
         self.learner.close()
         self._lanes.close()
         with suppress(ProjectError):  # tidying only
@@ -139,7 +149,8 @@ class Session:
     def arrange(self, items: list[Item], shown: str, *, stay: bool = False) -> None:
         """Go through these from the first or, with ``stay``, from the open image if it is there."""
         image = self.image
-        place = items.index(image.item) if image.item in items else None
+        self._places = {item.id: place for place, item in enumerate(items)}
+        place = self.place_of(image.item.id)
         for other in self._images.values():
             if other is not image or place is None:
                 other.close()
@@ -151,7 +162,7 @@ class Session:
         self._checks.cancel()
         self._show(self.index)
 
-    def reload(self) -> None:
+    def reload(self, *, keep_undo: bool = False) -> None:
         """Take in what was written to the project apart from this session."""
         approved = {item.id for item in self.dataset.items if item.status == Status.APPROVED}
         self.dataset.read_statuses()
@@ -161,10 +172,20 @@ class Session:
         self.learner.note_approval(self.image.item.id, withdrawn=False)
         self.project.read_classes()
         self.reloads += 1
-        self._departures.clear()
+        self.clips.note_reload()
+        if not keep_undo:
+            self._departures.clear()
         for image in self._images.values():
             self._set_head(image, self.history.head(image.item.id))
         self.advance()
+
+    def take_in(self, stored: list[tuple[Item, Revision]]) -> None:
+        """Revisions that work on many frames has just saved."""
+        self.history.note_touched(item.id for item, _ in stored)
+        for item, revision in stored:
+            item.status = revision.annotation.status
+            if (place := self.place_of(item.id)) in self._images:
+                self._set_head(self._images[place], revision)
 
     def approve(self, seen: Mask | None) -> bool:
         """Approve ``seen`` and move on, if it is the open image's up-to-date mask."""
@@ -172,7 +193,10 @@ class Session:
         if not (seen and seen is image.mask and image.mask_is_current and image.photo):
             return False
         classes, digest = self.project.labelled, image.photo.digest
+        was_corrected = image.annotation.status == Status.EDITED
         self._finish(edits.approved(image.annotation, seen.labels, classes, digest))
+        if was_corrected:
+            self.clips.propagate_around(image.item)
         return True
 
     def skip(self) -> None:
@@ -181,6 +205,7 @@ class Session:
     # Editing
 
     def paint(self, patch: Patch, *, pin: bool = False) -> None:
+        self.clips.set_playing(False)
         if self.image.is_editable:
             self._edit(edits.painted(self.image.annotation, patch, pin=pin))
 
@@ -221,6 +246,9 @@ class Session:
             undo()
             self.reload()
             return
+        if self.clips.can_undo:
+            self.clips.undo()
+            return
         if self._departures and self._edits_here <= 0:
             departure = self._departures.pop()
             self._show(departure.index)
@@ -229,10 +257,14 @@ class Session:
                 return
         if self.image.head and self._commit(self.history.undo(self.image.head)):
             self._edits_here -= 1
+            self.clips.note_edit(-1)
 
     def redo(self) -> None:
-        if self.image.head and self._commit(self.history.redo(self.image.head)):
+        if self.clips.can_redo:
+            self.clips.redo()
+        elif self.image.head and self._commit(self.history.redo(self.image.head)):
             self._edits_here += 1
+            self.clips.note_edit(1)
 
     def set_suggestions(self, on: bool) -> None:
         self._configure(suggestions=on)
@@ -250,8 +282,8 @@ class Session:
         self.advance()
 
     def set_method(self, method: str) -> None:
-        """For the images that hold none of the user's work."""
-        self._configure(method=method)
+        """For the photos or, on a frame, the frames that hold none of the user's work."""
+        self._configure(**{"clip_method" if self.image.item.clip else "method": method})
         self.advance()
 
     def set_view(self, view: View) -> None:
@@ -304,9 +336,9 @@ class Session:
         return self._edit(edits.redrawn(image.annotation, labels, classes, Origin.MATTE))
 
     def _restart(self, annotation: Annotation) -> None:
-        if prepared := self.image.prepared:
+        origin = labelling.default_origin(self.project.settings)
+        if (prepared := self.image.prepared) and origin in prepared.starts:
             annotation = replace(annotation, classes=self.project.labelled)
-            origin = labelling.default_origin(self.project.settings)
             self._edit(labelling.started(annotation, prepared, origin))
 
     def _stored_or_started(self) -> Annotation:
@@ -318,6 +350,7 @@ class Session:
         if new == old:
             return False
         self._edits_here += 1
+        self.clips.note_edit(1, is_new=True)
         return self._commit(self.history.edit(image.item.id, image.head, old, new))
 
     def _commit(self, revision: Revision | None) -> bool:
@@ -372,15 +405,24 @@ class Session:
         self.index, self._edits_here = index, 0
         self.undo_instead = None
         self._set_head(self._open(index), head)
+        self.clips.note_shown(item)
         self.advance()
-        if not self.history.failure and self.project.settings.last_item != item.id:
-            self._configure(last_item=item.id)
+        if not (left and item.clip and left.item.clip == item.clip):  # the disk would slow playing
+            self._remember_place()
+
+    def _remember_place(self) -> None:
+        id = self.items[self.index].id
+        if not self.history.failure and self.project.settings.last_item != id:
+            self._configure(last_item=id)
 
     def _open(self, index: int) -> OpenImage:
         if index not in self._images:
             item = self.items[index]
-            image = OpenImage(
-                item, self.dataset.path_of(item), self.project, self._lanes, self.learner.learned
+            path, learned = self.dataset.path_of(item), self.learner.learned
+            image = (
+                self.clips.open_frame(item)
+                if item.clip
+                else OpenImage(item, path, self.project, self._lanes, learned)
             )
             image.head = self.history.head(item.id)
             self._images[index] = image
@@ -407,11 +449,13 @@ class Session:
     def _likely_next(self) -> int | None:
         if self._going_back and self.index > 0:
             return self.index - 1
+        if self.image.item.clip and self.index + 1 < len(self.items):
+            return self.index + 1
         return self._after_finishing()
 
     def _coming(self) -> tuple[Path, ...]:
         items = filter(self._is_unfinished, islice(self.items, self.index + 1, None))
-        return tuple(map(self.dataset.path_of, islice(items, 1, 1 + _FORESEEN)))
+        return tuple(self.dataset.path_of(i) for i in islice(items, 1, 1 + _FORESEEN) if not i.clip)
 
     def _check_files(self) -> None:
         """Mark the unreadable files in this part of the list before the user gets to them."""
@@ -440,7 +484,8 @@ def _faults(dataset: Dataset, items: list[Item]) -> dict[int, str]:
     faults = {}
     for item in items:
         try:
-            check_image(dataset.path_of(item))
+            if not item.is_in_video:
+                check_image(dataset.path_of(item))
         except UnreadableImage as error:
             faults[item.id] = str(error)
     return faults

@@ -1,14 +1,14 @@
 """Storing a suggestion for every image that holds none of the user's work."""
 
-import hashlib
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from functools import partial
 
-from ..media import Photo, read_photo
-from ..project import Annotation, Concern, Conflict, Finding, Origin, Project, Revision
+from ..media import Photo, UnreadableImage, digest_of, read_photo
+from ..project import Annotation, Concern, Conflict, Finding, Item, Origin, Project, Revision
 from . import labelling
 from .batch import Batch, Job, Progress, images, no_progress
+from .clips.suggesting import Tally, suggest_frames
 from .dataset import Dataset
 from .labelling import Recipe
 from .lessons import Learned
@@ -16,14 +16,7 @@ from .review.doubt import Doubt
 from .workers import ALL_CORES, Workers
 
 
-@dataclass
-class Suggested:
-    stored: int = 0
-    up_to_date: int = 0
-    #: Imported, edited, approved or skipped.
-    left_alone: int = 0
-    failures: dict[str, str] = field(default_factory=dict)
-
+class Suggested(Tally):
     def __str__(self) -> str:
         others = {
             "up to date already": self.up_to_date,
@@ -42,8 +35,9 @@ def suggest_all(
 ) -> Suggested:
     """Each is saved as it is made, so a second run does only what is left or out of date."""
     with Project(dataset.project.path) as project:
-        batch, recipe = Batch(project, progress, workers=workers), Recipe.of(project, learned)
-        summary = Suggested(failures=batch.failures)
+        photos, total = dataset.photos, len(dataset.items)
+        batch = Batch(project, lambda done, _: progress(done, total), workers=workers)
+        summary, recipe = Suggested(failures=batch.failures), Recipe.of(project, learned)
         replaced = []
 
         def is_free(job: Job) -> bool:
@@ -51,9 +45,9 @@ def suggest_all(
             summary.left_alone += not free
             return free
 
-        jobs = filter(is_free, batch.jobs(dataset.items))
+        jobs = filter(is_free, batch.jobs(photos))
         work = partial(_rated_suggestion, recipe=recipe)
-        for job, result in batch.run(work, jobs, heavy(recipe, len(dataset.items))):
+        for job, result in batch.run(work, jobs, heavy(recipe, len(photos))):
             if result is None:
                 summary.up_to_date += 1
                 continue
@@ -70,7 +64,26 @@ def suggest_all(
             if parent:
                 replaced.append(job.item.id)
         project.revisions.compact(replaced)
+        suggest_frames(
+            project,
+            dataset,
+            dataset.items,
+            summary,
+            lambda done: progress(len(photos) + done, total),
+        )
     return summary
+
+
+def store_frames_suggestions(
+    project: Project, dataset: Dataset, items: list[Item], progress: Progress, *, renew: bool = True
+) -> dict[str, str]:
+    """Before a batch that needs them, as a frame's cannot be made from it alone. Gives failures."""
+    summary, count = Tally(), sum(bool(item.clip) for item in items)
+    if project.settings.suggestions:
+        suggest_frames(
+            project, dataset, items, summary, lambda done: progress(done, count), renew=renew
+        )
+    return summary.failures
 
 
 def heavy(recipe: Recipe, count: int) -> int:
@@ -79,14 +92,16 @@ def heavy(recipe: Recipe, count: int) -> int:
 
 
 def suggestion_for(job: Job, recipe: Recipe) -> Annotation | None:
-    """None if the stored suggestion is already this recipe's, for this file."""
+    """None if the stored suggestion is already this recipe's, for this file, or is a clip's."""
     stored = job.annotation
+    if job.item.clip:
+        return None
     if (
         stored.start
         and (stored.classes, stored.bandwidth, stored.choice, stored.model) == recipe.key
     ):
-        with suppress(OSError), job.path.open("rb") as file:  # decoding it will name the fault
-            if hashlib.file_digest(file, "sha256").hexdigest() == stored.digest:
+        with suppress(UnreadableImage):  # decoding it will name the fault
+            if digest_of(job.path) == stored.digest:
                 return None
     return fresh_suggestion(read_photo(job.path), recipe)
 

@@ -24,7 +24,7 @@ def test_help_loads_nothing_heavy():
 
 
 def test_every_format_is_offered():
-    assert set(WRITERS) == set(transfer_arguments.EXPORT_FORMATS)
+    assert {*WRITERS, "overlay"} == set(transfer_arguments.EXPORT_FORMATS)
 
 
 def test_without_a_display_the_samples_are_labelled_and_exported(user_data, capsys):

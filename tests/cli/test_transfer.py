@@ -24,7 +24,7 @@ def masks(tmp_path):
 
 
 def test_the_command_offers_every_format():
-    assert (set(EXPORT_FORMATS), set(IMPORT_FORMATS)) == (set(WRITERS), set(READERS))
+    assert (set(EXPORT_FORMATS), set(IMPORT_FORMATS)) == ({*WRITERS, "overlay"}, set(READERS))
 
 
 def test_without_a_terminal_a_question_says_what_to_run(photos, masks, stored_labels, capsys):

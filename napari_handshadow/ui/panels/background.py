@@ -100,6 +100,8 @@ class BackgroundJob(Panel):
             self.tell("\n".join([str(summary), *failures[:_FAILURES_LISTED]]))
             self._failures = failures
             self._all_failures.setVisible(len(failures) > _FAILURES_LISTED)
+        if (session := self.editor.session) and session.dataset.clips:
+            self.editor.change(Session.reload)  # exports store the frames' suggestions
         self.ended.emit(self._job.exception())
 
     def tell(self, text: str) -> None:

@@ -11,6 +11,7 @@ from qtpy.QtWidgets import QFileDialog, QLabel, QLineEdit
 
 from ...formats import WRITERS
 from ...formats.splits import parse_shares
+from ...workflow.clips.videos import OVERLAY, export_overlays
 from ...workflow.export import Summary, export
 from ...workflow.session import Session
 from ..editor import Editor
@@ -32,7 +33,7 @@ class Exporting(Panel):
         self.folder.choose_btn.text = "Folder…"
         self.folder.choose_btn.native.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.folder.line_edit.min_width = 80
-        self.format = choices({name: name for name in WRITERS})
+        self.format = choices({name: name for name in WRITERS} | {"overlay video": OVERLAY})
         self.unapproved = checkbox(
             "Unapproved too", lambda on: None, "Also drafts and suggestions that nobody checked."
         )
@@ -49,8 +50,8 @@ class Exporting(Panel):
 
     def show_session(self, session: Session) -> None:
         if session.project.path != self._project:
-            self._project, root = session.project.path, session.project.root
-            self.folder.value = root.parent / f"{root.name}-export"
+            self._project = session.project.path
+            self.folder.value = _usual_folder(session, "export")
             self.job.tell("")
 
     def _pick_table(self) -> None:
@@ -60,6 +61,11 @@ class Exporting(Panel):
     def _work(self, session: Session) -> Work | None:
         for field in self.findChildren(QLineEdit):
             field.clearFocus()
+        if self.format.currentData() == OVERLAY:
+            folder = Path(str(self.folder.value))
+            if folder == _usual_folder(session, "export"):  # it must not replace the training set
+                folder = _usual_folder(session, OVERLAY)
+            return partial(export_overlays, session.dataset, folder_for(session, folder, OVERLAY))
         if not (seed := self.seed.text().strip() or "0").isdecimal():
             self.job.tell("The seed is a whole number.")
             return None
@@ -74,6 +80,11 @@ class Exporting(Panel):
             group_by=self.group_by.text().strip() or None,
             learned=session.learner.learned,
         )
+
+
+def _usual_folder(session: Session, purpose: str) -> Path:
+    root = session.project.root
+    return root.parent / f"{root.name}-{purpose}"
 
 
 def _export(session: Session, folder: Path, split: str, **options: Any) -> Summary:

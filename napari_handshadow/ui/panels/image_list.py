@@ -45,10 +45,10 @@ class _Images(QAbstractTableModel):
         item = self.session.items[index.row()]
         problem = self.session.problems.get(item.id)
         if role == Qt.ItemDataRole.ToolTipRole:
-            return plain_tip(f"{item.path}: {problem or item.status}")
+            return plain_tip(f"{item.name}: {problem or item.status}")
         if index.column() == 1:
             return _STATUS_TEXT[item.status]
-        name = item.path.removeprefix(self.shared_folder)
+        name = item.name.removeprefix(self.shared_folder)
         return f"{name}\n⚠ {problem.removeprefix('The file is ')}" if problem else name
 
 
@@ -99,7 +99,9 @@ class ImageList(Panel):
         if table.currentIndex().row() != session.index:
             table.scrollTo(model.index(min(session.index + 1, len(session.items) - 1), 0))
             table.selectRow(session.index)
-        states = (session.index, session.image.item.status, dict(session.problems), session.reloads)
+        # Stepping through a long clip changes nothing, and must not have its frames counted.
+        place = session.clips.changes if session.clips.clip else session.index
+        states = (place, session.image.item.status, dict(session.problems), session.reloads)
         if states == self._states:
             return
         self._states = states
@@ -119,7 +121,7 @@ class ImageList(Panel):
 
     def _make_room_for_reasons(self, session: Session) -> None:
         table = self.table
-        rows = {row for row, item in enumerate(session.items) if item.id in session.problems}
+        rows = {row for row in map(session.place_of, session.problems) if row is not None}
         if rows == self._problem_rows:
             return
         table.clearSpans()

@@ -58,7 +58,7 @@ class Guidance(Panel):
                 f"{warm_up().compiled} functions done."
             )
         if not image.is_editable:
-            return "Preparing this image…"
+            return "Looking over the clip…" if image.item.clip else "Preparing this image…"
         if image.file_has_changed:
             return "⚠ The file has changed since it was labelled. Check it and approve it again."
         if session.view.removal:
@@ -78,6 +78,13 @@ class Guidance(Panel):
             snap = self.keys.hint("snap") or "Snap"
             return (
                 f"Imported. If it is right, press {approve}. If not, paint, or snap it with {snap}."
+            )
+        if image.item.clip and image.annotation.status == Status.EDITED:
+            return f"When it is right, press {approve}: the frames around it then follow."
+        if image.item.clip:
+            worst = self.keys.hint("worst") or "Least sure"
+            return (
+                f"Paint where it is wrong, then press {approve}. {worst} finds a frame to correct."
             )
         return (
             f"Is the mask right? Press {approve}. If not, pick a class and paint where it is wrong."

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from qtpy.QtWidgets import QFileDialog, QMenu, QPushButton
 
-from ...media import IMAGE_SUFFIXES
+from ...media import IMAGE_SUFFIXES, VIDEO_SUFFIXES
 from ...project import PRESETS, PROJECT_SUFFIX
 from ..editor import Editor
 from ..keys import Keys
@@ -19,7 +19,7 @@ class Welcome(Panel):
         self.add_row(paragraph("Label shadows and hands with a few strokes."))
         for title, action in _ways_to_open(self).items():
             self.add_row(button(title, action))
-        self.add_row(paragraph("Or drop a folder, an image or a project on this window."))
+        self.add_row(paragraph("Or drop a folder, an image, a video or a project on this window."))
         self.column.addStretch()
 
 
@@ -54,18 +54,21 @@ def _ways_to_open(panel: Panel) -> dict[str, Callable[[], None]]:
     def start() -> str:
         return str(editor.session.project.root.parent) if editor.session else ""
 
-    def open_folder() -> None:
-        if chosen := QFileDialog.getExistingDirectory(panel, "Folder of photos", start()):
-            editor.open(Path(chosen))
+    def open_folder(title: str, clip: bool | None = None) -> None:
+        if chosen := QFileDialog.getExistingDirectory(panel, title, start()):
+            editor.open(Path(chosen), clip=clip)
 
     def open_file() -> None:
-        kinds = " ".join(f"*{suffix}" for suffix in (*IMAGE_SUFFIXES, PROJECT_SUFFIX))
-        filter = f"Images and projects ({kinds} {kinds.upper()})"
-        if chosen := QFileDialog.getOpenFileName(panel, "Image or project", start(), filter)[0]:
+        kinds = " ".join(
+            f"*{suffix}" for suffix in (*IMAGE_SUFFIXES, *VIDEO_SUFFIXES, PROJECT_SUFFIX)
+        )
+        filter = f"Images, videos and projects ({kinds} {kinds.upper()})"
+        if chosen := QFileDialog.getOpenFileName(panel, "Open", start(), filter)[0]:
             editor.open(Path(chosen))
 
     return {
-        "Open a folder…": open_folder,
-        "Open an image or a project…": open_file,
+        "Open a folder…": lambda: open_folder("Folder of photos or videos"),
+        "Open a folder of frames as a clip…": lambda: open_folder("Folder of frames", clip=True),
+        "Open an image, video or project…": open_file,
         "Try the samples": lambda: editor.open_samples(),
     }

@@ -35,16 +35,29 @@ class Options(Panel):
             "How different two colours can be within one region. Lower it for faint shadows.",
         )
         self.bandwidth.setTracking(False)
+        self.clip = checkbox(
+            "The images are frames",
+            self._on_clip,
+            "Takes each folder of images for a clip, with a timeline and propagation.",
+        )
         self._bandwidth_text = QLabel()
         self.add_row(self.suggestions)
+        self.add_row(self.clip)
         self.add_row(QLabel("Bandwidth"), self.bandwidth, self._bandwidth_text)
         self.add_row(button("Change the keys…", lambda: KeysDialog(keys, self).show()))
 
     def show_session(self, session: Session) -> None:
         bandwidth = session.image.annotation.bandwidth
         self.suggestions.setChecked(session.project.settings.suggestions)
+        item = session.image.item
+        self.clip.setVisible(session.dataset.source.is_dir() and not item.is_in_video)
+        self.clip.setChecked(bool(item.clip))
         move_quietly(self.bandwidth, _STEPS_PER_DOUBLING * math.log2(bandwidth))
         self._bandwidth_text.setText(f"× {bandwidth:.2f}")
+
+    def _on_clip(self, on: bool) -> None:
+        if session := self.editor.session:
+            self.editor.open(session.dataset.source, session.project.path, clip=on)
 
     def _on_bandwidth(self, step: int) -> None:
         self.editor.change(lambda session: session.set_bandwidth(2 ** (step / _STEPS_PER_DOUBLING)))

@@ -89,7 +89,7 @@ class Grid(TileWindow):
         shared, tiles = session.dataset.shared_folder, []
         for item in (item for item in wanted[:count] if item.id in self._drawings):
             is_finished = item.status in (Status.APPROVED, Status.SKIPPED)
-            caption = item.path.removeprefix(shared) + f" ({item.status})" * is_finished
+            caption = item.name.removeprefix(shared) + f" ({item.status})" * is_finished
             tiles.append(tile := Tile(caption, _SIZE, self._drawings[item.id], crossed=True))
             tile.toggled.connect(self._show_state)
             tile.opened.connect(partial(self._open, item))

@@ -19,6 +19,7 @@ from qtpy.QtWidgets import (
 
 from ...project import ProjectError
 from ...workflow.batch import Done, Job, attempt
+from ...workflow.clips.model import Models
 from ...workflow.jobs import Lane
 from ...workflow.labelling import Recipe
 from ...workflow.parallel import cores
@@ -118,6 +119,7 @@ class TileWindow(QDialog):
         column = QVBoxLayout(self)
         column.addWidget(scroller, stretch=1)
         column.addLayout(self.footer)
+        self._models = Models(session.project.path, session.dataset.clips)
         self._lane = Lane(self._woken.emit, threads=cores())
         self._woken.connect(self._collect, Qt.ConnectionType.QueuedConnection)
         self.finished.connect(self.shut_down)
@@ -129,7 +131,12 @@ class TileWindow(QDialog):
         project = self.session.project
         recipe = Recipe.of(project, self.session.learner.learned)
         work = partial(
-            _proof, settings=project.settings, recipe=recipe, classes=project.classes, size=size
+            _proof,
+            settings=project.settings,
+            recipe=recipe,
+            classes=project.classes,
+            size=size,
+            models=self._models,
         )
         return self._lane.submit(partial(attempt, work, job))
 

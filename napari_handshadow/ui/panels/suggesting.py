@@ -7,6 +7,7 @@ from qtpy.QtCore import Qt
 from qtpy.QtWidgets import QComboBox, QFileDialog, QLabel
 
 from ...project import PROJECT_SUFFIX
+from ...workflow.clips.model import methods as clip_methods
 from ...workflow.labelling import task_of
 from ...workflow.learner import trials_by_class
 from ...workflow.session import Session
@@ -23,12 +24,29 @@ class LearningLine(Panel):
         self.text = paragraph()
         self.text.setWordWrap(False)  # the buttons below must not move
         self.add_row(self.text)
+        self._counted: object = None
+        self._keyframes = 0
 
     def show_session(self, session: Session) -> None:
+        if session.clips.clip:
+            self._show_clip(session)
+            return
         learner = session.learner
         details = [learner.status, *trials_by_class(learner.learned, session.project.classes)]
         self.text.setText(learner.status)
         self.text.setToolTip("".join(map(plain_tip, details)))
+
+    def _show_clip(self, session: Session) -> None:
+        clips, state = session.clips, (session.clips.clip, session.clips.changes)
+        if clips.clip and state != self._counted:
+            self._counted, self._keyframes = state, len(clips.clip.keyframes)
+        text = f"Learning from {self._keyframes} keyframe{'s' * (self._keyframes != 1)}."
+        if session.project.settings.clip_method != "auto":
+            text = "Learning is off: it improves the auto method."
+        elif not self._keyframes:
+            text = "Frames that you edit or approve teach the clip."
+        self.text.setText(text)
+        self.text.setToolTip("")
 
 
 class Suggesting(Panel):
@@ -60,13 +78,16 @@ class Suggesting(Panel):
 
         project, learner = session.project, session.learner
         summaries = {name: m.summary for name, m in methods_for(task_of(project.labelled)).items()}
+        method = project.settings.method
+        if session.clips.clip:
+            summaries, method = clip_methods(), project.settings.clip_method
         if summaries != self._summaries:
             self._summaries = summaries
             self.method.clear()
             for place, (name, summary) in enumerate(summaries.items()):
                 self.method.addItem(name)
                 self.method.setItemData(place, plain_tip(summary), Qt.ItemDataRole.ToolTipRole)
-        method = project.settings.method if project.settings.method in summaries else "auto"
+        method = method if method in summaries else "auto"
         self.method.setCurrentText(method)
         self.deep.setChecked(learner.deep is not None)
         teachers = project.settings.teachers

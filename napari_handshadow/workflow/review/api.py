@@ -9,6 +9,7 @@ from ...project import Item, ProjectError, Version
 from ..batch import Batch, Progress, no_progress
 from ..batch_by_path import chosen_deep, learned_by, open_path
 from ..by_path import AnyPath
+from ..clips.model import Models
 from ..labelling import Recipe
 from ..workers import ALL_CORES, Workers
 from . import judging, merging, proofs, queue, versions
@@ -17,13 +18,16 @@ from . import judging, merging, proofs, queue, versions
 class Review:
     """An existing project, open for checking. Use it in a ``with`` block, from one thread.
 
-    Images are named by their paths in the project. To cancel a long call, raise from ``progress``.
+    Images are named by their paths in the project, and a video's frames as ``walk.mp4#12``.
+    To cancel a long call, raise from ``progress``.
     """
 
-    def __init__(self, source: AnyPath, project: AnyPath | None = None) -> None:
-        self.dataset = open_path(source, project)
+    def __init__(
+        self, source: AnyPath, project: AnyPath | None = None, clip: bool | None = None
+    ) -> None:
+        self.dataset = open_path(source, project, clip)
         self._project = self.dataset.project
-        self._items = {item.path: item for item in self.dataset.items}
+        self._items = {item.name: item for item in self.dataset.items}
         self._shared_folder = self.dataset.shared_folder
         #: Why the latest `thumbnails` left images out, by their paths.
         self.failures: dict[str, str] = {}
@@ -35,7 +39,7 @@ class Review:
     def images(self, show: str = "all", order: str = "name") -> dict[str, float | None]:
         """The paths in order, each with its uncertainty, or the score of its flag."""
         self.dataset.read_statuses()
-        return {item.path: score for item, score in queue.queue(self.dataset, show, order)}
+        return {item.name: score for item, score in queue.queue(self.dataset, show, order)}
 
     def rate(
         self,
@@ -46,9 +50,7 @@ class Review:
     ) -> judging.Rated:
         """Rate the uncertainty of the unfinished images that have no rating."""
         workers = Workers(jobs, scheduler)
-        learned = (
-            learned_by(self._project) if judging.unrated(self.dataset, self._project) else None
-        )
+        learned = learned_by(self.dataset) if judging.unrated(self.dataset, self._project) else None
         return judging.rate_uncertainty(self.dataset, learned, progress, workers)
 
     def find_disputes(
@@ -79,10 +81,11 @@ class Review:
         work = partial(
             proofs.proof_of,
             settings=project.settings,
-            recipe=Recipe.of(project, None if as_stored else learned_by(project)),
+            recipe=Recipe.of(project, None if as_stored else learned_by(self.dataset)),
             classes=project.classes,
             size=size,
             as_stored=as_stored,
+            models=Models(project.path, self.dataset.clips),
         )
         return (proof for _, proof in batch.run(work, batch.jobs(items)))
 
@@ -93,7 +96,7 @@ class Review:
     def undo_approving(self) -> list[str]:
         """Take back the latest `approve` that still stands. Gives the paths."""
         ids = set(proofs.undo_approving(self._project))
-        return [item.path for item in self._project.items() if item.id in ids]
+        return [item.name for item in self._project.items() if item.id in ids]
 
     def versions(self, image: AnyPath) -> list[Version]:
         """Oldest first: its approvals, and colleagues' versions."""

@@ -1,15 +1,26 @@
 """Having the model look over a project: how unsure it is, and which approvals it disputes."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field, replace
 from functools import partial
 
 import numpy as np
 
 from ...labels import FIRST_OWN_CLASS, IGNORE
-from ...project import Concern, Finding, Item, Origin, Packed, Project, ProjectError, Status
+from ...project import (
+    Annotation,
+    Concern,
+    Finding,
+    Item,
+    Origin,
+    Packed,
+    Project,
+    ProjectError,
+    Status,
+)
 from .. import labelling
 from ..batch import Batch, Job, Progress, images, no_progress
+from ..clips.model import Models
 from ..dataset import Dataset
 from ..labelling import Recipe
 from ..lessons import Learned, Tutor
@@ -69,8 +80,9 @@ def rate_uncertainty(
         summary = Rated(suggested.stored, suggested.failures)
         batch = Batch(project, in_all(len(untouched)), summary.failures, workers)
         recipe = Recipe.of(project, learned)
-        work = partial(_uncertainty, recipe=recipe)
-        for _, finding in batch.run(work, batch.jobs(others), heavy(recipe, len(others))):
+        for finding in _judged(
+            batch, others, _uncertainty, recipe, Models(project.path, dataset.clips)
+        ):
             project.findings.note(finding)
             summary.rated += 1
     return summary
@@ -102,40 +114,63 @@ def find_disputes(
                 progress(before + done, len(approvals))
 
             unseen = {each.digest for each in judged}
-            learned = tutor.teach(deep, without=unseen, progress=lambda *_: report(0, 0))
+            learned = None
+            if dataset.photos:
+                learned = tutor.teach(deep, without=unseen, progress=lambda *_: report(0, 0))
             recipe = replace(Recipe.of(project, learned), choice=("auto", None, None))
             judge = recipe.model or _UNLEARNED
             due = [
                 items[each.item]
                 for each in judged
-                if not (each.item in known and known[each.item].judge == judge)
+                if items[each.item].clip
+                or not (each.item in known and known[each.item].judge == judge)
             ]
             batch = Batch(project, report, summary.failures, workers)
-            work = partial(_dispute, recipe=recipe)
-            for _, finding in batch.run(work, batch.jobs(due), heavy(recipe, len(due))):
+            models = Models(project.path, dataset.clips, without={each.item for each in judged})
+            for finding in _judged(batch, due, _dispute, recipe, models):
                 project.findings.note(finding)
             before += len(judged)
         summary.disputed = len(project.findings.flagged(Concern.DISPUTE).keys() & items.keys())
     return summary
 
 
-def _uncertainty(job: Job, recipe: Recipe) -> Finding:
+def _judged(
+    batch: Batch, items: list[Item], judge: Callable[..., Finding], recipe: Recipe, models: Models
+) -> Iterator[Finding]:
+    """Frames are judged here and in order, as their clip's model cannot be sent to workers."""
+    photos = [item for item in items if not item.clip]
+    frames = sorted((item for item in items if item.clip), key=lambda item: (item.clip, item.id))
+    work = partial(judge, recipe=recipe, models=None)
+    yield from (
+        found for _, found in batch.run(work, batch.jobs(photos), heavy(recipe, len(photos)))
+    )
+    here = Batch(batch.project, batch.progress, batch.failures)
+    work = partial(judge, recipe=recipe, models=models)
+    yield from (found for _, found in here.run(work, here.jobs(frames)))
+
+
+def _opinion(job: Job, recipe: Recipe, models: Models | None) -> Annotation:
+    photo = job.photo()
+    return models.suggestion(job.item) if models else fresh_suggestion(photo, recipe)
+
+
+def _uncertainty(job: Job, recipe: Recipe, models: Models | None) -> Finding:
     stored = opinion = job.annotation
     if not stored.start:
         raise ProjectError("It has no labels to rate.")
     if not (stored.confidence and stored.origin == Origin.SUGGESTION):
-        opinion = fresh_suggestion(labelling.photo_of(stored, job.path), recipe)
+        opinion = _opinion(job, recipe, models)
     labels = stored.start.unpack()
     classes = [id for id in recipe.classes if id in stored.classes]
     score = Doubt(labels, opinion, classes).uncertainty
     return Finding(job.item.id, Concern.UNCERTAINTY, stored.start.hash, score)
 
 
-def _dispute(job: Job, recipe: Recipe) -> Finding:
+def _dispute(job: Job, recipe: Recipe, models: Models | None) -> Finding:
     stored = job.annotation
     if not stored.approved:
         raise ProjectError("Its approval was taken back meanwhile.")
-    opinion = fresh_suggestion(labelling.photo_of(stored, job.path), recipe)
+    opinion = _opinion(job, recipe, models)
     known = recipe.learned.model.classifiers if recipe.learned and recipe.model else ()
     labels = _without_unknown(stored.approved.unpack(), known)
     score, area = Doubt(labels, opinion, labelling.vouched(stored, recipe.classes)).dispute()

@@ -1,6 +1,5 @@
 """Taking in a colleague's work on the same photos."""
 
-import hashlib
 from collections import defaultdict
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -11,6 +10,7 @@ import cv2
 import numpy as np
 
 from ...labels import IGNORE, IGNORE_PIN, LIT
+from ...media import UnreadableImage, digest_of
 from ...metrics import Agreement, agreement, combined
 from ...project import (
     Annotation,
@@ -88,10 +88,10 @@ class _Merger:
         self.summary = Merged()
         self._dataset, self._ours, self._theirs = dataset, ours, theirs
         self._by_path = {(item.path, item.frame): item for item in dataset.items}
-        self._by_size: dict[int, list[Item]] = defaultdict(list)
+        self._by_size: dict[tuple[int, int], list[Item]] = defaultdict(list)
         for item in dataset.items:
             with suppress(OSError):
-                self._by_size[dataset.path_of(item).stat().st_size].append(item)
+                self._by_size[dataset.path_of(item).stat().st_size, item.frame].append(item)
         self._sizes = theirs.sizes()
         self._digest = cache(_digest)
         self._parts: dict[int, list[Agreement]] = defaultdict(list)
@@ -102,13 +102,13 @@ class _Merger:
         item = self._our_item(job)
         version = self._theirs.versions.get(job.head.uuid)
         if item is None or version is None:
-            self.summary.failures[job.item.path] = "None of your photos is the same file as theirs."
+            self.summary.failures[job.item.name] = "None of your photos is the same file as theirs."
             return
         table = self._table = self._match_classes() if self._table is None else self._table
         try:
             state = _translated(job.annotation, table)
         except ProjectError as error:
-            self.summary.failures[job.item.path] = str(error)
+            self.summary.failures[job.item.name] = str(error)
             return
         with self._ours.transaction():
             self._settle(item, replace(version, revision=replace(job.head, annotation=state)))
@@ -135,13 +135,16 @@ class _Merger:
         """The same file: at the same path or, failing that, wherever its path is most alike."""
         digest, their = job.annotation.digest, job.item
         at_path = self._by_path.get((their.path, their.frame))
-        if at_path and digest in (None, self._digest(self._dataset.path_of(at_path))):
+        if at_path and digest in (
+            None,
+            self._digest(self._dataset.path_of(at_path), at_path.frame),
+        ):
             return at_path
         backwards = PurePosixPath(their.path).parts[::-1]
         copies = [
             item
-            for item in self._by_size.get(self._sizes[their.path], ())
-            if item.frame == their.frame and self._digest(self._dataset.path_of(item)) == digest
+            for item in self._by_size.get((self._sizes[their.path], their.frame), ())
+            if self._digest(self._dataset.path_of(item), item.frame) == digest
         ]
         return max(
             copies,
@@ -233,7 +236,7 @@ def _translated(state: Annotation, table: np.ndarray) -> Annotation:
     )
 
 
-def _digest(path: Path) -> str | None:
-    with suppress(OSError), path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+def _digest(path: Path, frame: int) -> str | None:
+    with suppress(UnreadableImage):
+        return digest_of(path, frame)
     return None

@@ -19,6 +19,7 @@ from ...project import (
 )
 from .. import edits, labelling
 from ..batch import Job, images
+from ..clips.model import Models
 from ..display import Look, for_screen
 from ..history import History
 from ..labelling import Recipe
@@ -59,19 +60,23 @@ def proof_of(
     classes: Sequence[LabelClass],
     size: tuple[int, int] = THUMBNAIL,
     *,
+    models: Models,
     as_stored: bool = False,
 ) -> Proof:
     """The labels that the editor would show or, ``as_stored``, none that is not in the project."""
     annotation = job.annotation
     if job.head and job.head.is_automatic and recipe.learned and not as_stored:
         annotation = suggestion_for(job, recipe) or annotation
-    annotation = labelling.in_effect(annotation, settings, recipe.classes)
-    photo = labelling.photo_of(annotation, job.path)
+    annotation = job.in_effect(annotation, settings, recipe.classes)
+    photo = job.photo(annotation)
     if annotation.start is None:
         if as_stored:
             raise ProjectError("It has no labels yet.")
-        prepared = labelling.prepare(photo.pixels, recipe)
-        annotation = labelling.started(annotation, prepared, annotation.origin)
+        if job.item.clip and settings.suggestions:
+            annotation = labelling.started_as(annotation, models.suggestion(job.item))
+        else:
+            prepared = labelling.prepare(photo.pixels, recipe)
+            annotation = labelling.started(annotation, prepared, annotation.origin)
     labels = labelling.draft_labels(annotation, photo.pixels, recipe.classes, recipe.learned)
     picture = overlaid(for_screen(photo.pixels, Look()), labels, classes, size)
     annotation = replace(annotation, digest=photo.digest)
@@ -87,7 +92,7 @@ def approve(project: Project, proofs: Iterable[Proof]) -> Approved:
             item, shown = proof.item, proof.annotation
             head = history.head(item.id)
             if head != proof.job.head and not (head and head.is_automatic):
-                summary.failures[item.path] = "It was changed after its thumbnail was made."
+                summary.failures[item.name] = "It was changed after its thumbnail was made."
                 continue
             assert shown.digest
             done = edits.approved(shown, proof.labels.unpack(), proof.classes, shown.digest)

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from ...project import Concern, Item, Status
 from ..batch import images
+from ..clips.clip import frames
 from ..dataset import Dataset
 
 UNFINISHED = (Status.NEW, Status.SUGGESTED, Status.EDITED)
@@ -52,6 +53,8 @@ class Standing:
     #: Approved images that the model has not looked over.
     unchecked: int
     missing: list[str]
+    #: For each clip: how many frames it has, and how many of them are keyframes.
+    clips: dict[str, tuple[int, int]]
 
     def __str__(self) -> str:
         counts, total = self.counts, self.counts["all"]
@@ -66,6 +69,10 @@ class Standing:
         ]
         vouched = ", ".join(f"{name} {count}" for name, count in self.classes.items())
         lines.append(f"Approved images by class: {vouched}.")
+        lines += [
+            f"{title}: {frames(count)}, {keyframes} edited or approved."
+            for title, (count, keyframes) in self.clips.items()
+        ]
         if self.missing:
             more = " and more" * (len(self.missing) > 5)
             lines.append(f"{len(self.missing)} missing: {', '.join(self.missing[:5])}{more}.")
@@ -87,12 +94,15 @@ def standing(dataset: Dataset) -> Standing:
     approvals = [each for each in project.revisions.approvals() if each.item in items]
     vouched = Counter(id for each in approvals for id in each.classes)
     checked = project.findings.ever_noted(Concern.DISPUTE)
-    worked_on = (item for item in dataset.items if item.status != Status.NEW)
+    worked_on = dict.fromkeys(item.path for item in dataset.items if item.status != Status.NEW)
     return Standing(
         project.path,
         counts(dataset),
         {known.name: vouched[known.id] for known in project.classes if known.labelled},
         edited_since=sum(items[each.item].status == Status.EDITED for each in approvals),
         unchecked=sum((each.item, each.labels) not in checked for each in approvals),
-        missing=[item.path for item in worked_on if not dataset.path_of(item).exists()],
+        missing=[path for path in worked_on if not (project.root / path).exists()],
+        clips={
+            clip.title: (len(clip.items), len(clip.keyframes)) for clip in dataset.clips.values()
+        },
     )

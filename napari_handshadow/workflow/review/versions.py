@@ -35,11 +35,11 @@ def restore(project: Project, item: Item, version: Version | None) -> None:
     It is one more step in the image's history, so nothing is lost and Undo takes it back.
     """
     if version and version.revision.item != item.id:
-        raise ProjectError(f"That is not a version of {item.path}.")
+        raise ProjectError(f"That is not a version of {item.name}.")
     history = History(project)
     with project.transaction():
         if not (head := history.head(item.id)):
-            raise ProjectError(f"{item.path} has no labels yet.")
+            raise ProjectError(f"{item.name} has no labels yet.")
         now = head.annotation
         state = state_of(version) if version else now
         is_draft = state.status not in (Status.APPROVED, Status.SKIPPED)

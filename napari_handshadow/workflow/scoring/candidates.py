@@ -14,8 +14,9 @@ from ...labels import IGNORE, LIT
 from ...media import UnreadableImage
 from ...project import ProjectError
 from ..batch import Job
+from ..clips.model import Models
 from ..dataset import Dataset
-from ..labelling import Recipe
+from ..labelling import Recipe, starting_labels
 
 _MASKS_LOOKED_AT = 200
 
@@ -23,10 +24,16 @@ _MASKS_LOOKED_AT = 200
 @dataclass(frozen=True)
 class ByMethod:
     recipe: Recipe
+    #: For frames.
+    models: Models | None = None
 
     def __call__(self, job: Job, image: np.ndarray) -> np.ndarray:
         from ...segment import suggest
 
+        if job.item.clip and self.models:
+            return starting_labels(
+                self.models.suggestion(job.item, carried=True), self.recipe.classes
+            )
         return suggest(image, **self.recipe.arguments())
 
 
@@ -44,7 +51,7 @@ class ByMasks:
         folder = folder.expanduser().resolve()
         if not folder.is_dir():
             raise ProjectError(f"{folder} is not a folder of masks.")
-        matches = match_names([item.path for item in dataset.items], find_files(folder))
+        matches = match_names([item.name for item in dataset.items], find_files(folder))
         if not matches.pairs:
             reasons = [f"{name}: {why}" for name, why in islice(matches.left_out.items(), 3)]
             raise ProjectError(" ".join([f"No mask in {folder} belongs to an image.", *reasons]))
@@ -57,8 +64,8 @@ class ByMasks:
         return cls(folder, matches.pairs, matches.left_out, legend, resize)
 
     def __call__(self, job: Job, image: np.ndarray) -> np.ndarray:
-        if (name := self.pairs.get(job.item.path)) is None:
-            rivals = [why for why in self.left_out.values() if job.item.path in why]
+        if (name := self.pairs.get(job.item.name)) is None:
+            rivals = [why for why in self.left_out.values() if job.item.name in why]
             raise ProjectError(rivals[0] if rivals else "It has no mask.")
         height, width = image.shape[:2]
         try:

@@ -10,8 +10,8 @@ import numpy as np
 from ...labels import PENUMBRA, SHADOW
 from ...metrics import Agreement
 from ...project import Item, Project
-from .. import labelling
 from ..batch import Batch, Job, Progress, no_progress
+from ..clips.model import Models, methods
 from ..dataset import Dataset
 from ..labelling import Recipe
 from ..lessons import Tutor
@@ -71,17 +71,20 @@ def evaluate_method(
     folds = folds_of([digest for _, digest in approved])
     for fold in sorted(set(folds)):
         aside = [pair for pair, its in zip(approved, folds, strict=True) if its == fold]
-        if method == "auto":
+        if method == "auto" and dataset.photos:
             recipe = replace(recipe, learned=tutor.teach(deep, without={pair[1] for pair in aside}))
         before = sum(its < fold for its in folds)
         shifted = partial(_shifted, progress, before, len(approved))
         items = [item for item, _ in aside]
-        for job, case, picture, _ in _cases(dataset, items, ByMethod(recipe), evaluation, shifted):
-            began = job.annotation.approved_method
+        clip_method = method if dataset.clips and method in methods() else None
+        models = Models(project.path, dataset.clips, {item.id for item in items}, clip_method)
+        candidate = ByMethod(recipe, models)
+        for job, case, picture, _ in _cases(dataset, items, candidate, evaluation, shifted):
+            began = (job.annotation.approved_method or "").removeprefix("clip:")
             evaluation.add(
                 replace(case, flatters=began == method or {began, method} <= _KIN), picture
             )
-    order = {item.path: place for place, (item, _) in enumerate(approved)}
+    order = {item.name: place for place, (item, _) in enumerate(approved)}
     evaluation.cases.sort(key=lambda case: order[case.path])
     return evaluation
 
@@ -138,7 +141,7 @@ def score(
 ) -> tuple[Case, np.ndarray, np.ndarray] | None:
     """The case, its picture and the labels found. None if its labels vouch for no target."""
     truth = Truth.of(job.annotation, classes)
-    image = labelling.photo_of(job.annotation, job.path).pixels
+    image = job.photo().pixels
     found = candidate(job, image)
     if not (truth.labels.any() and (scores := truth.scores(found, targets))):
         return None
@@ -146,7 +149,7 @@ def score(
     if SHADOW in truth.vouched:
         light = "shadowed" if np.isin(truth.labels, (SHADOW, PENUMBRA)).any() else "clean"
     folder = posixpath.dirname(job.item.path.removeprefix(shared_folder))
-    case = Case(job.item.path, light, folder, False, scores)
+    case = Case(job.item.name, light, folder, False, scores)
     return case, error_picture(image, found, truth.labels, case.weakest.ids), found
 
 

@@ -1,12 +1,11 @@
 """An evaluation as tables, CSV files and a sheet."""
 
-import csv
-import io
 import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from ...formats import Destination
+from ...formats.tables import csv_file
 from ...metrics import NAMES, Agreement, combined
 from .evaluate import Case, Evaluation
 from .sheet import sheet
@@ -65,7 +64,7 @@ def write_report(evaluation: Evaluation, destination: Destination) -> None:
             for flatters in (False, True)
             for row in rows_of(evaluation, flatters=flatters)
         ]
-        destination.write(name, _csv([*header, _FLATTERS], rows))
+        destination.write(name, csv_file([*header, _FLATTERS], rows))
     destination.write(
         "worst.png", sheet([(caption(c), picture) for c, picture in evaluation.worst])
     )
@@ -84,17 +83,3 @@ def _shown(value: str | float) -> str:
 
 def _one_line(text: str) -> str:
     return "".join(letter if letter.isprintable() else "?" for letter in text)
-
-
-def _csv(header: Sequence[str], rows: Sequence[Row]) -> bytes:
-    text = io.StringIO()
-    csv.writer(text).writerows([header, *([_cell(value) for value in row] for row in rows)])
-    return text.getvalue().encode("utf-8-sig")  # without the mark, Excel garbles other scripts
-
-
-def _cell(value: str | float) -> str:
-    if isinstance(value, float):
-        return "" if math.isnan(value) else f"{value:.6f}"
-    text = str(value)
-    # A spreadsheet would run these as formulas.
-    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text

@@ -8,7 +8,6 @@ import numpy as np
 
 from ...labels import HAND
 from ...project import ProjectError, Settings
-from .. import labelling
 from ..batch import Batch, Job, Progress, images, no_progress
 from ..dataset import Dataset
 from ..labelling import Recipe
@@ -57,7 +56,9 @@ def tune(dataset: Dataset, method: str, progress: Progress = no_progress) -> Tun
     project = dataset.project
     if method.startswith("otsu"):
         raise ProjectError(f"{method} has no settings to tune.")
-    approved = approved_items(dataset)
+    if not dataset.photos:
+        raise ProjectError("A clip's methods have no settings to tune: they learn from keyframes.")
+    approved = approved_items(replace(dataset, items=dataset.photos))
     count = min(len(approved), MOST_IMAGES)
     items = [approved[place * len(approved) // count][0] for place in range(count)]
     grid = SKELETON_GRID if method == "skeleton" else REGIONS_GRID
@@ -103,7 +104,7 @@ def overlaps_of(job: Job, recipes: list[Recipe], target: Target) -> list[float]:
     truth = Truth.of(job.annotation, recipes[0].classes)
     if target.ids[0] not in truth.vouched:
         return []
-    image = labelling.photo_of(job.annotation, job.path).pixels
+    image = job.photo().pixels
     return [truth.scores(ByMethod(each)(job, image), [target])[target].iou for each in recipes]
 
 

@@ -1,0 +1,103 @@
+"""Decoding exactly frame n of a video, from wherever the last one was."""
+
+from bisect import bisect_right
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from .images import UnreadableImage
+from .video_index import VideoIndex, decoded, open_container
+
+#: How many pixels of recent frames are kept: more for a reader who has been seen to step back.
+_PIXELS_KEPT, _PIXELS_KEPT_GOING_BACK, _FEWEST_KEPT = 12_000_000, 60_000_000, 4
+#: Decoding on is quicker than seeking, up to this many frames.
+_NEAR = 12
+_ENTRIES_TRIED = 3
+
+
+class Decoder:
+    """For one thread."""
+
+    def __init__(self, path: Path, index: VideoIndex) -> None:
+        from av.video.reformatter import VideoReformatter
+
+        self.index, self._path = index, path
+        self._places = {stamp: place for place, stamp in enumerate(index.stamps)}
+        self._reformatter = VideoReformatter()
+        self._recent: dict[int, Any] = {}
+        self._budget, self._asked, self._next = _PIXELS_KEPT, 0, 0
+        self._restart()
+
+    def read(self, wanted: int) -> np.ndarray:
+        """Upright 8-bit RGB."""
+        if 0 < self._asked - wanted <= _NEAR:
+            self._budget = _PIXELS_KEPT_GOING_BACK
+        self._asked = wanted
+        if wanted not in self._recent and not self._reach(wanted):
+            raise UnreadableImage(f"Frame {wanted} is damaged.")
+        pixels = self._reformatter.reformat(self._recent[wanted], format="rgb24").to_ndarray()
+        return np.ascontiguousarray(np.rot90(pixels, self.index.turns))
+
+    def _reach(self, wanted: int) -> bool:
+        import av
+
+        index = self.index
+        entry = bisect_right(index.entries, wanted) - 1
+        start = index.entries[entry] if entry >= 0 else 0
+        if start - _NEAR <= self._next <= wanted and self._decode_to(wanted):
+            return True
+        # Some containers land after the time that was asked for.
+        for earlier in range(entry, max(entry - _ENTRIES_TRIED, 0), -1):
+            try:
+                self._container.seek(index.seeks[earlier], stream=self._stream)
+            except av.error.FFmpegError:
+                break
+            self._frames = self._decoding(after_seek=True)
+            if self._decode_to(wanted):
+                return True
+        self._container.close()
+        self._restart()
+        return self._decode_to(wanted)
+
+    def _restart(self) -> None:
+        self._container, self._stream = open_container(self._path)
+        self._frames, self._next = self._decoding(after_seek=False), 0
+
+    def _decoding(self, after_seek: bool) -> Iterator[tuple[int, Any]]:
+        # Not a method's generator, which would keep the decoder and its file open in a cycle.
+        packets = self._container.demux(self._stream)
+        return _placed_frames(packets, self._places, self.index.by_position, after_seek)
+
+    def _decode_to(self, wanted: int) -> bool:
+        most = max(_FEWEST_KEPT, self._budget // (self.index.shape[0] * self.index.shape[1]))
+        for place, frame in self._frames:
+            self._next = place + 1
+            self._recent.pop(place, None)
+            self._recent[place] = frame
+            while len(self._recent) > most:
+                del self._recent[next(iter(self._recent))]
+            if place >= wanted:
+                return place == wanted
+        self._next = len(self._places)
+        return False
+
+
+def _placed_frames(
+    packets: Iterator[Any], places: dict[int, int], by_position: bool, after_seek: bool
+) -> Iterator[tuple[int, Any]]:
+    """After a seek, what comes before the first whole picture leans on frames that were skipped."""
+    import av
+
+    first_whole = None if after_seek else 0
+    try:
+        for packet in packets:
+            if first_whole is None and packet.is_keyframe:
+                first_whole = places.get(packet.pos if by_position else packet.pts, 0)
+            if first_whole is not None:
+                for frame in decoded(packet, by_position):
+                    if (place := places.get(frame.pts, -1)) >= first_whole:
+                        yield place, frame
+    except av.error.FFmpegError:  # the file is cut short here
+        return

@@ -1,0 +1,1 @@
+"""Labelling clips: their frames, their keyframes, propagation, and videos of the result."""

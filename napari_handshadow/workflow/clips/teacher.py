@@ -1,0 +1,108 @@
+"""Keeping the open clip's model up to date with its keyframes, in the background."""
+
+import threading
+from concurrent.futures import CancelledError, Future
+from functools import partial
+
+from ...media import UnreadableImage
+from ...project import Project, Status
+from ..jobs import Lane
+from ..warm_up import warm_up
+from .clip import Clip
+from .model import ClipModel, key_of
+
+#: At most this many frames of a clip are rated before anything is propagated, so many at a time.
+_SURVEYED, _SURVEYED_TOGETHER = 300, 10
+
+
+class Teacher:
+    """For one clip, method and set of classes. Use it from the session's thread."""
+
+    def __init__(self, project: Project, clip: Clip, lane: Lane) -> None:
+        self.clip, self.key = clip, key_of(project, clip)
+        #: The uncertainty of some frames, by number, whether or not their suggestion is stored.
+        self.survey: dict[int, float] = {}
+        #: How often that has changed.
+        self.surveys = 0
+        self._project_file, self._lane = project.path, lane
+        self._model: ClipModel | None = None
+        self._failure: BaseException | None = None
+        self._lesson: Future[ClipModel] | None = None
+        self._rating: Future[dict[int, float]] | None = None
+        self._unrated: list[int] = []
+        #: The survey has its own model, as going all over a long clip would hold the user's up.
+        self._surveyor: ClipModel | None = None
+        self._is_due, self._is_closed = True, False
+
+    @property
+    def is_busy(self) -> bool:
+        return self._lesson is not None
+
+    def model(self) -> ClipModel | None:
+        """None until there is one. Raises what kept it from being made."""
+        if self._model is None and self._failure:
+            raise self._failure
+        return self._model
+
+    def note_change(self) -> None:
+        """The keyframes may be others now. The old model serves until there is a new one."""
+        self._is_due = True
+
+    def adopt(self, model: ClipModel) -> None:
+        if self._model is None or model.fingerprint != self._model.fingerprint:
+            self._model, self._failure, model.tick = model, None, self._tick
+            stride = -(-len(model) // _SURVEYED)
+            items, self._surveyor = self.clip.items, None
+            self._unrated = [
+                n for n in range(0, len(model), stride) if items[n].status == Status.NEW
+            ]
+
+    def advance(self, here: int, *, may_learn: bool, may_rate: bool) -> None:
+        if self._lesson and self._lesson.done():
+            lesson, self._lesson = self._lesson, None
+            self._failure = lesson.exception()
+            if not self._failure:
+                self.adopt(lesson.result())
+        if self._rating and self._rating.done():
+            rating, self._rating = self._rating, None
+            self.survey |= {} if rating.exception() else rating.result()
+            self.surveys += 1
+        if self._lesson:
+            return
+        if self._is_due and (may_learn or self._model is None):
+            self._is_due = False
+            self._lesson = self._lane.submit(partial(self._learn, self._model, here))
+        elif may_rate and self._unrated and not self._rating:
+            numbers = self._unrated[:_SURVEYED_TOGETHER]
+            del self._unrated[:_SURVEYED_TOGETHER]
+            self._rating = self._lane.submit(partial(self._rate, numbers))
+
+    def close(self) -> None:
+        self._is_closed = True
+
+    def _tick(self) -> None:
+        if self._is_closed or not threading.main_thread().is_alive():
+            raise CancelledError
+
+    def _learn(self, old: ClipModel | None, here: int) -> ClipModel:
+        self._tick()
+        warm_up().wait()
+        model = ClipModel(self._project_file, self.clip, tick=self._tick)
+        if old is not None and old.fingerprint == model.fingerprint:
+            return old
+        model.prepare(here)
+        return model
+
+    def _rate(self, numbers: list[int]) -> dict[int, float]:
+        model, scores = (
+            self._surveyor or ClipModel(self._project_file, self.clip, tick=self._tick),
+            {},
+        )
+        self._surveyor = model if self._unrated else None
+        for number in numbers:
+            self._tick()
+            try:
+                scores[number] = model.at(number).uncertainty or 0.0
+            except UnreadableImage:  # it says so when it is opened
+                continue
+        return scores

@@ -1,0 +1,385 @@
+"""The part of a session that is about clips: the selection, propagation, and their Undo."""
+
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ...media import UnreadableImage
+from ...project import TOGETHER, Item, Project, ProjectError, Status, new_uuid
+from ..open_image import Lanes
+from . import propagation
+from .clip import Clip, frames
+from .job import ClipJob
+from .model import ClipModel, key_of
+from .open_frame import OpenFrame
+from .propagation import NEAR, Step
+from .teacher import Teacher
+
+if TYPE_CHECKING:
+    from ..session import Session
+
+#: A frame that has been open this long gets its regions, so that a stroke is answered at once.
+_REST_SECONDS = 0.25
+
+
+@dataclass(frozen=True)
+class _Action:
+    id: str
+    #: How many edits of single frames stood when it began. Undo takes later ones back first.
+    edits: int
+
+    @property
+    def title(self) -> str:
+        return "approval" if self.id.startswith(TOGETHER) else "propagation"
+
+
+class ClipWork:
+    """Use it from the session's thread. Frames are known by their number in the open clip."""
+
+    def __init__(self, session: "Session", lanes: Lanes, wake: Callable[[], None]) -> None:
+        #: The clip of the open item, and that item's number in it.
+        self.clip: Clip | None = None
+        self.number = 0
+        self.selection: range | None = None
+        self.is_playing = False
+        self.job: ClipJob | None = None
+        #: How the latest propagation or approval went, for the user.
+        self.outcome = ""
+        #: It rises whenever a frame's status or stored suggestion may have changed.
+        self.changes = 0
+
+        self._session, self._project, self._lanes, self._wake = (
+            session,
+            session.project,
+            lanes,
+            wake,
+        )
+        self._teacher: Teacher | None = None
+        self._stored = self._project.revisions.uncertainties() if session.dataset.clips else {}
+        self._done: list[_Action] = []
+        self._undone: list[_Action] = []
+        self._edits = 0
+        self._has_changed_keyframes = False
+        self._visited: set[int] = set()
+        #: Where a selection that follows the open frame began.
+        self._anchor: int | None = None
+        self._rest: threading.Timer | None = None
+        self._uncertainties: tuple[object, np.ndarray] | None = None
+
+    # What the session tells it
+
+    def open_frame(self, item: Item) -> OpenFrame:
+        dataset = self._session.dataset
+        clip = dataset.clips[item.clip or ""]
+        path, model = dataset.path_of(item), partial(self._model_of, clip)
+        return OpenFrame(item, path, self._project, self._lanes, clip, model)
+
+    def note_shown(self, item: Item) -> None:
+        clip = self._session.dataset.clips.get(item.clip or "")
+        if clip is not self.clip:
+            self.clip, self.is_playing, self._visited = clip, False, set()
+            self.deselect()
+        self.number = clip.number_of(item) if clip else 0
+        if (anchor := self._anchor) is not None:
+            self.select(anchor, self.number)
+            self._anchor = anchor
+        if self._teacher and self._has_changed_keyframes:  # not after every stroke
+            self._teacher.note_change()
+        self._has_changed_keyframes = False
+        self._await_rest()
+
+    def note_edit(self, steps: int, *, is_new: bool = False) -> None:
+        """One frame was edited or redone (1), or undone (-1)."""
+        self._edits += steps
+        self._has_changed_keyframes = True
+        self.changes += 1
+        if is_new:
+            self._undone.clear()
+
+    def note_reload(self) -> None:
+        self.changes += 1
+        if self._session.dataset.clips:
+            self._stored = self._project.revisions.uncertainties()
+        if self._teacher:
+            self._teacher.note_change()
+
+    def advance(self) -> None:
+        """Before the open image is advanced."""
+        self._advance_job()
+        key = self.clip and key_of(self._project, self.clip)
+        if self._teacher and self._teacher.key != key:
+            self._teacher.close()
+            self._teacher = None
+        image = self._session.image
+        if not (self.clip and isinstance(image, OpenFrame)):
+            return
+        image.is_rested_on = self._rest is None and not self.is_playing
+        if self._project.settings.suggestions:
+            self._teacher = self._teacher or Teacher(self._project, self.clip, self._lanes.teaching)
+            is_idle = image.is_rested_on and not (image.busy or self.job)
+            may_learn = not (self.job or self.is_playing)
+            self._teacher.advance(self.number, may_learn=may_learn, may_rate=is_idle)
+
+    def close(self) -> None:
+        self.cancel()
+        if self._rest:
+            self._rest.cancel()
+        if self._teacher:
+            self._teacher.close()
+
+    # Moving
+
+    def go_to(self, number: int, clip: Clip | None = None) -> None:
+        """A frame that the list's filter leaves out brings the whole list back."""
+        session, clip = self._session, clip or self.clip
+        if clip is None:
+            return
+        item = clip.items[min(max(number, 0), len(clip.items) - 1)]
+        if session.place_of(item.id) is None:
+            session.arrange(session.dataset.items, "all", stay=True)
+        session.go_to(session.place_of(item.id) or 0)
+
+    def go_to_keyframe(self, direction: int) -> None:
+        """The nearest after (1) or before (-1) the open frame, or else that end of the clip."""
+        if clip := self.clip:
+            ahead = [number for number in clip.keyframes if (number - self.number) * direction > 0]
+            end = direction * len(clip.items)
+            self.go_to(min(ahead, key=lambda number: number * direction, default=end))
+
+    def select(self, first: int, last: int) -> None:
+        """Both are included, in either order."""
+        if self.clip:
+            first, last = sorted((first, last))
+            self.selection = range(max(first, 0), min(last + 1, len(self.clip.items))) or None
+            self._anchor, self.outcome = None, ""
+
+    def deselect(self) -> None:
+        self.selection = self._anchor = None
+
+    @property
+    def is_marking(self) -> bool:
+        return self._anchor is not None
+
+    def mark(self) -> None:
+        """Begin a selection that follows the open frame, or end it. One of no length is dropped."""
+        if self.clip and not self.is_marking:
+            self.select(self.number, self.number)
+            self._anchor = self.number
+        elif self._anchor == self.number:
+            self.deselect()
+        else:
+            self._anchor = None
+
+    def set_playing(self, on: bool) -> None:
+        """From the start, if the open frame is the last."""
+        if on != self.is_playing and self.clip:
+            if on and self.number == self._played[-1] and not self.is_marking:
+                self.go_to(self._played[0])
+            self.is_playing = on
+            self._await_rest()
+
+    def play_on(self) -> None:
+        if self.is_playing and self.number < self._played[-1]:
+            self.go_to(self.number + 1)
+        if self.clip and self.number >= self._played[-1]:
+            self.set_playing(False)
+
+    def seconds_to_next(self) -> float:
+        with suppress(UnreadableImage, IndexError):
+            if self.clip:
+                return self.clip.frames.time(self.number + 1) - self.clip.frames.time(self.number)
+        return 0.0
+
+    @property
+    def _played(self) -> range:
+        assert self.clip
+        is_within = self.selection and self.number in self.selection and not self.is_marking
+        return self.selection if self.selection and is_within else range(len(self.clip.items))
+
+    @property
+    def surveys(self) -> int:
+        """It changes as frames without a stored suggestion are rated."""
+        return self._teacher.surveys if self._teacher else 0
+
+    def uncertainties(self) -> np.ndarray:
+        """Each frame's from 0 to 1: NaN while nothing is known, and 0 once it is worked on."""
+        from .worth import filled_in
+
+        assert self.clip
+        survey = self._teacher.survey if self._teacher else {}
+        key = self.clip, self.changes, self.surveys
+        if self._uncertainties is None or self._uncertainties[0] != key:
+            items = self.clip.items
+            known = [self._stored.get(i.id, survey.get(n, np.nan)) for n, i in enumerate(items)]
+            self._uncertainties = key, np.where(self._is_open(), filled_in(np.array(known)), 0)
+        return self._uncertainties[1]
+
+    def go_to_most_worth(self) -> bool:
+        """Asked again, it goes on to the next most worth. False if no frame is left to correct."""
+        from .worth import most_worth
+
+        if self.clip is None:
+            return False
+        keyframes = self.clip.keyframes
+        for visited in (self._visited, set()):
+            number = most_worth(self.uncertainties(), self._is_open(), keyframes | visited)
+            if number is not None:
+                self._visited = visited | {number}
+                self.go_to(number)
+                return True
+        return False
+
+    # Work on many frames
+
+    @property
+    def is_learning(self) -> bool:
+        return bool(self._teacher and self._teacher.is_busy)
+
+    def propagate(self) -> None:
+        """Over the selection or the whole clip, beginning at the open frame."""
+        if self.clip:
+            self._propagate(self.clip, self.selection or range(len(self.clip.items)), self.number)
+
+    def propagate_around(self, item: Item) -> None:
+        """After a correction. A longer propagation that is under way starts again from here."""
+        if not (item.clip and self._project.settings.suggestions) or self._session.history.failure:
+            return
+        if self.job and self.job.is_approval:
+            return
+        clip = self._session.dataset.clips[item.clip]
+        here, count = clip.number_of(item), len(clip.items)
+        is_whole = self.job and self.job.clip is clip and self.job.total == count
+        near = range(max(0, here - NEAR), min(count, here + NEAR))
+        self._propagate(clip, range(count) if is_whole else near, here)
+
+    def approve_selection(self) -> None:
+        """Approve what the editor shows for the selected frames, as one action."""
+        if not (self.clip and self.selection):
+            raise ProjectError("Select frames first: hold Shift and drag along the timeline.")
+        if not self._project.settings.suggestions:
+            raise ProjectError("Approving a range needs suggestions. Turn them on under Options.")
+        clip, numbers, path = self.clip, self.selection, self._project.path
+        shown_by = self._model_of(clip)
+
+        def work(job: ClipJob) -> Iterator[Step]:
+            job.model = ClipModel(path, clip, tick=job.tick) if shown_by is None else shown_by
+            with Project(path) as project:
+                yield from propagation.approvals(project, job.model, numbers)
+
+        self._start(clip, len(numbers), TOGETHER + new_uuid(), work)
+        self.deselect()
+
+    def cancel(self) -> None:
+        """The frames that are done stay done, until Undo."""
+        if job := self.job:
+            job.stop()
+            self._finish(job, f"Cancelled after {frames(job.stored)}.")
+
+    @property
+    def can_undo(self) -> bool:
+        """Whether the latest step is one on many frames."""
+        return bool(self._done) and self._edits <= self._done[-1].edits
+
+    @property
+    def can_redo(self) -> bool:
+        return bool(self._undone) and self._edits >= self._undone[-1].edits
+
+    def undo(self) -> None:
+        action = self._done[-1]
+        self.cancel()
+        self._session.history.save_or_raise()
+        count = self._project.actions.undo(action.id)
+        if action in self._done:
+            self._undone.append(self._done.pop())
+        self.outcome = f"Took back the {action.title} of {frames(count)}."
+        self._session.reload(keep_undo=True)
+
+    def redo(self) -> None:
+        self._session.history.save_or_raise()
+        count = self._project.actions.redo((action := self._undone[-1]).id)
+        self._done.append(self._undone.pop())
+        self.outcome = f"Brought back the {action.title} of {frames(count)}."
+        self._session.reload(keep_undo=True)
+
+    def _propagate(self, clip: Clip, numbers: range, here: int) -> None:
+        if not self._project.settings.suggestions:
+            raise ProjectError("Propagating needs suggestions. Turn them on under Options.")
+        path = self._project.path
+
+        def work(job: ClipJob) -> Iterator[Step]:
+            job.model = ClipModel(path, clip, tick=job.tick)
+            return propagation.suggestions(job.model, propagation.nearest_first(numbers, here))
+
+        self._start(clip, len(numbers), new_uuid(), work)
+
+    def _start(
+        self, clip: Clip, total: int, action: str, work: Callable[[ClipJob], Iterator[Step]]
+    ) -> None:
+        self._session.history.save_or_raise()
+        self.cancel()
+        self.job = ClipJob(self._lanes.propagating, self._wake, clip, total, action, work)
+        self.outcome, self._visited = "", set()
+        self._done.append(_Action(action, self._edits))
+        self._undone.clear()
+
+    def _advance_job(self) -> None:
+        if not (job := self.job):
+            return
+        try:
+            if steps := job.take():
+                self._session.history.save_or_raise()  # an unsaved stroke makes a keyframe too
+                stored = propagation.store(self._project, steps, job.action)
+                job.stored += len(stored)
+                self._stored |= {r.item: r.annotation.uncertainty or 0.0 for _, r in stored}
+                self.changes += 1
+                self._session.take_in(stored)
+        except ProjectError as error:
+            job.stop()
+            self._finish(job, f"⚠ Stopped after {frames(job.stored)}. {error}")
+            return
+        if job.is_over and job.error:
+            self._finish(job, f"⚠ Stopped after {frames(job.stored)}: {job.error}")
+        elif job.is_over:
+            assert job.model is not None
+            is_approval, faults = job.is_approval, job.model.faults
+            text = f"{'Approved' if is_approval else 'Propagated to'} {frames(job.stored)}."
+            if faults:
+                text += f" ⚠ {frames(len(faults))} left out, such as {min(faults)}."
+            self._finish(job, text)
+            if not is_approval and self._teacher and self._teacher.key == job.model.key:
+                self._teacher.adopt(job.model)
+
+    def _finish(self, job: ClipJob, outcome: str) -> None:
+        self.job, self.outcome = None, outcome + " Undo takes that back." * bool(job.stored)
+        if not job.stored:
+            self._done = [action for action in self._done if action.id != job.action]
+        elif job.is_approval and self._teacher:
+            self._teacher.note_change()
+
+    def _model_of(self, clip: Clip) -> ClipModel | None:
+        teacher = self._teacher
+        return teacher.model() if teacher and teacher.key == key_of(self._project, clip) else None
+
+    def _is_open(self) -> np.ndarray:
+        assert self.clip
+        is_open = dict.fromkeys(Status, False) | {Status.NEW: True, Status.SUGGESTED: True}
+        return np.array([is_open[item.status] for item in self.clip.items])
+
+    def _await_rest(self) -> None:
+        def rested() -> None:
+            if self._rest is timer:
+                self._rest = None
+                self._wake()
+
+        if self._rest:
+            self._rest.cancel()
+        self._rest = None
+        if self.clip and not self.is_playing:
+            self._rest = timer = threading.Timer(_REST_SECONDS, rested)
+            timer.daemon = True
+            timer.start()
