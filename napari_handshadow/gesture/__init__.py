@@ -3,7 +3,8 @@
 ``observe`` reads a clip's frames once. Everything else can work from what it returns.
 """
 
-from .model import GestureModel, Reading, Tag, learn_gestures
+from .detection import Reading, Tag
+from .model import GestureModel, learn_gestures
 from .network import Network, Node, Path
 from .observations import Observations, observe
 from .tracking import Track, predict

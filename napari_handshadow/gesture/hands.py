@@ -10,7 +10,7 @@ from .masks import View
 from .shapes import describe
 
 CONTOUR_POINTS = 128
-_MOST_CANDIDATES = 3  # two hands and a face
+_MOST_CANDIDATES = 4  # two hands, a face and a neck
 _LEAST_SHARE, _LEAST_RADIUS = 0.002, 2.5
 
 
@@ -24,16 +24,15 @@ class Candidate:
     shape: np.ndarray
     edge_width: float  # in radii
     belief: float  # how far the network takes it for a hand
-    change: float  # grey levels by which it differs from the frame before
+    change: float  # grey levels by which it differs from a moment before
 
 
 def candidates(view: View, mask: np.ndarray, change: np.ndarray) -> list[Candidate]:
     outlines = cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)[0]
     large = [line for line in outlines if cv2.contourArea(line) > _LEAST_SHARE * mask.size]
     large.sort(key=cv2.contourArea, reverse=True)
-    found = (_measured(view, mask, change, line) for line in large[: 2 * _MOST_CANDIDATES])
-    likely = sorted(filter(None, found), key=lambda hand: -hand.belief * hand.radius**2)
-    return likely[:_MOST_CANDIDATES]
+    found = (_measured(view, mask, change, line) for line in large[:_MOST_CANDIDATES])
+    return [hand for hand in found if hand]
 
 
 def _measured(
@@ -51,7 +50,7 @@ def _measured(
         radius=radius * scale.mean(),
         contour=((_evenly_spaced(points) - centre) / radius).astype(np.float16),
         shape=describe(filled, centre, radius),
-        edge_width=edge_width(view.rgb, points, centre, radius),
+        edge_width=edge_width(view.rgb, points, centre, radius, max(1, 1 / scale.mean())),
         belief=cv2.mean(view.belief[near], filled[near])[0],
         change=cv2.mean(change[near], filled[near])[0],
     )
@@ -65,14 +64,21 @@ def _palm(filled: np.ndarray, outline: np.ndarray) -> tuple[np.ndarray, float]:
     inner = np.argwhere(depths > 0.5 * depths.max())
     points, depths = inner + corner - 1, depths[tuple(inner.T)]
     merit = depths
-    at_edge = outline[((outline == 0) | (outline == np.subtract(filled.shape, 1))).any(axis=1)]
-    if len(at_edge):  # a forearm can be wider than its hand
-        reach = np.linalg.norm(points - np.median(at_edge, axis=0), axis=1)
-        merit = depths * (1 + 1.5 * reach / max(reach.max(), 4 * depths.max()))
+    entry = _longest_run(((outline == 0) | (outline == np.subtract(filled.shape, 1))).any(axis=1))
+    if len(entry) > depths.max():  # an arm, not a fingertip; and it can be wider than its hand
+        reach = np.linalg.norm(points - outline[entry].mean(axis=0), axis=1) / depths.max()
+        merit = depths * (1 + 0.25 * np.clip(reach - 1.5, 0, 6))
     best = merit.argmax()
     is_near = np.linalg.norm(points - points[best], axis=1) < depths[best]
     weights = is_near * np.maximum(merit - 0.85 * merit[best], 0)
     return np.average(points, axis=0, weights=weights), float(depths[weights > 0].max())
+
+
+def _longest_run(flags: np.ndarray) -> np.ndarray:
+    """The indices of the longest run of true flags around a closed outline."""
+    order = np.roll(np.arange(len(flags)), -flags.argmin())
+    runs = np.cumsum(~flags[order])[flags[order]]
+    return order[flags[order]][runs == np.bincount(runs, minlength=1).argmax()]
 
 
 def _evenly_spaced(outline: np.ndarray) -> np.ndarray:

@@ -26,8 +26,8 @@ _VIEW_PIXELS, _NETWORK_SIDE = 75_000, 192
 _BLOCK, _KEPT_PER_BLOCK = 24, 0.6
 _BINS = (12, 48, 32)
 #: Log brightness, red against green and green against blue, scaled to the bins.
-_TO_BINS = np.array([[1.5, 1.5, 1.5, 11], [50, -50, 0, 14], [0, 30, -30, 12]], np.float32)
-_BIAS_BY_REDNESS, _GREY_BIAS, _NETWORK_WEIGHT = ((-4, 0, 8), (-1, 0.3, 3.5)), 0.7, 0.3
+_TO_BINS = np.array([[1.2, 1.2, 1.2, 11.5], [45, -45, 0, 14.5], [0, 27, -27, 12.5]], np.float32)
+_BIAS_BY_REDNESS, _GREY_BIAS, _NETWORK_WEIGHT = ((-4, 0, 8), (-1, 0.3, 3.5)), 2.5, 0.3
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,15 +59,19 @@ def hand_masks(
             block.append((view, bins))
         if not block:
             return
-        colour_odds = _colour_odds(counts.reshape(2, *_BINS))
+        table = counts.reshape(2, *_BINS)
+        is_grey = np.count_nonzero(table[1].any(axis=0)) == 1
+        colour_odds, weight = _colour_odds(table), _NETWORK_WEIGHT
+        if is_grey:  # brightness alone says little
+            colour_odds, weight = colour_odds / 2 + _GREY_BIAS, 1.0
         for view, bins in block:
-            yield view, _mask(view, colour_odds[bins])
+            yield view, _mask(view, colour_odds[bins], weight)
 
 
 def _view(frame: np.ndarray, labels: np.ndarray | None, mirrored: bool) -> View:
     photo = Photo(_thinned(np.asarray(frame)))
     full_shape = np.shape(frame)[0], np.shape(frame)[1]
-    shape = scaled_shape(full_shape, min(_VIEW_PIXELS, full_shape[0] * full_shape[1]))
+    shape = scaled_shape(full_shape, min(_VIEW_PIXELS, 4 * full_shape[0] * full_shape[1]))
     rgb = cv2.convertScaleAbs(photo.rgb, alpha=255)
     rgb = cv2.resize(rgb, shape[::-1], interpolation=cv2.INTER_LINEAR)
     if labels is not None:
@@ -75,7 +79,7 @@ def _view(frame: np.ndarray, labels: np.ndarray | None, mirrored: bool) -> View:
         if is_hand.dtype == bool:
             is_hand = is_hand * np.uint8(HAND)
         is_hand = checked_ids(is_hand, full_shape, "a frame's labels", 255) == HAND
-        belief = resized(is_hand * np.uint8(255), shape) / np.float32(255)
+        belief = resized(_thinned(is_hand) * np.uint8(255), shape) / np.float32(255)
     elif np.ptp(rgb) == 0:  # a network would still guess where a hand tends to be
         belief = np.zeros(shape, np.float32)
     else:
@@ -93,14 +97,14 @@ def _thinned(frame: np.ndarray) -> np.ndarray:
 
 
 def _colour_bins(rgb: np.ndarray) -> np.ndarray:
-    logs = cv2.LUT(rgb, np.log(np.arange(256, dtype=np.float32) / 255 + np.float32(0.08)))
-    places = cv2.split(cv2.transform(logs, _TO_BINS).astype(np.int32))
-    return np.ravel_multi_index(places, _BINS, mode="clip").astype(np.uint16)
+    logs = cv2.LUT(rgb, np.log(np.arange(256, dtype=np.float32) / 255 + np.float32(0.035)))
+    places = np.moveaxis(cv2.transform(logs, _TO_BINS).astype(np.int32), 2, 0)
+    return np.ravel_multi_index(list(places), _BINS, mode="clip").astype(np.uint16)
 
 
 def _colour_odds(counts: np.ndarray) -> np.ndarray:
     """Each colour's log-odds of being hand, from its pixels taken for hand and all its pixels."""
-    hand, seen = gaussian_filter(counts, (0, 0.6, 0.6, 0.6))
+    hand, seen = gaussian_filter(counts, (0, 0.9, 0.6, 0.6))
     odds = np.log((hand + 0.1) / (seen - hand + 1))
     # Skin is redder than a wall. That tips a doubtful colour, such as a second hand's.
     redder, yellower = (
@@ -108,14 +112,13 @@ def _colour_odds(counts: np.ndarray) -> np.ndarray:
         for pixels in (seen.sum(axis=(0, 2)), seen.sum(axis=(0, 1)))
     )
     redness = redder[:, None] + 1.5 * np.minimum(yellower + 1, 0)
-    is_grey = np.count_nonzero(counts[1].any(axis=0)) == 1
-    odds += _GREY_BIAS if is_grey else np.interp(redness, *_BIAS_BY_REDNESS)
+    odds += np.interp(redness, *_BIAS_BY_REDNESS)
     return np.clip(odds, -4, 4).astype(np.float32).ravel()
 
 
-def _mask(view: View, colour_odds: np.ndarray) -> np.ndarray:
+def _mask(view: View, colour_odds: np.ndarray, network_weight: float) -> np.ndarray:
     if view.is_given:
         return (view.belief >= 0.5).view(np.uint8)
     network_odds = np.log((view.belief + 0.02) / (1.02 - view.belief))
-    odds = colour_odds + _NETWORK_WEIGHT * network_odds
+    odds = colour_odds + network_weight * network_odds
     return (cv2.GaussianBlur(odds, (5, 5), 1) > 0).view(np.uint8)

@@ -1,13 +1,13 @@
 """Learns gestures from examples, and names or finds them in other clips."""
 
+import warnings
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 
-from .matching import Route
-from .network import build_network
+from .detection import Reading, Tag, read
+from .matching import FURTHEST, TRIMMED, Demands, Route, frame_costs, parts
+from .network import build_network, evenly
 from .observations import Observations, observe
 from .states import hand_costs, motion_costs, states_of
 from .tracking import Track, follow
@@ -15,27 +15,7 @@ from .tracking import Track, follow
 Clip = Iterable[np.ndarray] | Observations
 Tick = Callable[[], None]
 
-#: Motion further than this from every path is no known gesture. Confidence is a half here.
-_FURTHEST = 0.6
-#: Ranges of these lengths, against the example's, are tried at starts this share of them apart.
-_PACES, _STRIDE = 2 ** np.linspace(-1.5, 1.5, 9), 1 / 10
-_SHORTEST, _OVERLAP = 3, 0.25
-_CHUNK = 2048
-
-
-class Tag(NamedTuple):
-    """Frames ``start`` to ``stop - 1``."""
-
-    start: int
-    stop: int
-    name: str
-    confidence: float
-
-
-@dataclass(frozen=True, eq=False)
-class Reading:
-    tags: list[Tag]  # in order, without overlap
-    confidences: np.ndarray  # (frames, gestures) from 0 to 1, in the order of the model's names
+_DEMANDS = Demands(least_progress=0.1, off_pace=0.1)
 
 
 def _carry_on() -> None:
@@ -46,17 +26,21 @@ def learn_gestures(examples: Iterable[tuple[Clip, str]], tick: Tick = _carry_on)
     """Learn from pairs of a clip and its gesture's name. One example of one gesture is enough.
 
     A clip is its frames, or what ``observe`` made of them. ``tick`` may raise to cancel.
+    An example that shows no hand is left out, with a warning.
     """
-    visible = []
+    visible, empty = [], []
     for number, (clip, name) in enumerate(examples, 1):
         if not isinstance(name, str) or not name.strip():
             raise ValueError(f"example {number} needs a gesture's name as text, not {name!r}")
         seen = _observed(clip, tick)
-        if not seen.has_hand.any():
-            raise ValueError(f"no hand was found in example {number}, of {name!r}")
-        visible.append((seen[seen.has_hand], name))
+        if seen.has_hand.any():
+            visible.append((seen[seen.has_hand], name))
+        else:
+            empty.append(f"{number} ({name})")
     if not visible:
-        raise ValueError("there are no examples to learn gestures from")
+        raise ValueError("no hand was found in any example" if empty else "there are no examples")
+    if empty:
+        warnings.warn(f"left out examples that show no hand: {', '.join(empty)}", stacklevel=2)
     return GestureModel(visible, tick)
 
 
@@ -70,13 +54,17 @@ class GestureModel:
     def __init__(self, examples: list[tuple[Observations, str]], tick: Tick) -> None:
         self.network, self._states = build_network(examples, tick)
         self.names = tuple(dict.fromkeys(name for _, name in examples))
-        self._routes = [Route(path, self.network, self._states) for path in self.network.paths]
+        self._routes = [
+            Route(path, self.network, self._states, part)
+            for path in self.network.paths
+            for part in parts(self._states[np.array(path.nodes)])
+        ]
 
     def classify(self, frames: Clip, tick: Tick = _carry_on) -> str | None:
         """The gesture that the clip shows as a whole, or None if it is like none of them."""
         distances = self.distances(frames, tick)
         nearest = min(distances, key=distances.__getitem__)
-        return nearest if distances[nearest] < _FURTHEST else None
+        return nearest if distances[nearest] < FURTHEST else None
 
     def distances(self, frames: Clip, tick: Tick = _carry_on) -> dict[str, float]:
         """From the clip as a whole to each gesture's nearest path; infinite if it is not taken."""
@@ -84,10 +72,18 @@ class GestureModel:
         seen = seen[seen.has_hand]
         distances = dict.fromkeys(self.names, np.inf)
         if len(seen):
-            costs, whole = self._costs(seen, tick), np.array([[0, len(seen)]])
-            for route in self._routes:
-                distance = float(route.distances(*costs, whole)[0])
-                distances[route.name] = min(distances[route.name], distance)
+            states = states_of(seen)
+            costs = frame_costs(states, self._states, tick)
+            for trimmed, part in enumerate(parts(states)):
+                some = evenly(part.stop - part.start) + part.start
+                own_costs = hand_costs(states[some], states[some]) + motion_costs(
+                    states[some], states[some]
+                )
+                span = np.array([(part.start, part.stop)])
+                for route in self._routes:
+                    if route.covers(costs, some, own_costs) >= _DEMANDS.least_progress:
+                        found = route.distances(costs, span, _DEMANDS)[0] + TRIMMED * trimmed
+                        distances[route.name] = min(distances[route.name], float(found))
         return distances
 
     def detect(self, frames: Clip, tick: Tick = _carry_on) -> list[Tag]:
@@ -97,84 +93,10 @@ class GestureModel:
     def read(self, frames: Clip, tick: Tick = _carry_on) -> Reading:
         """The gestures in an untrimmed clip, and each one's confidence at every frame."""
         seen = _observed(frames, tick)
-        costs = self._costs(seen, tick)
-        nearest = np.full((len(seen), len(self.names)), np.inf)
-        offers = []
-        for route in self._routes:
-            tick()
-            spans = _spans(seen.has_hand, route.frames)
-            distances = route.distances(*costs, spans)
-            column = nearest[:, self.names.index(route.name)]
-            is_near = distances < 2 * _FURTHEST
-            for (start, stop), distance in zip(
-                spans[is_near].tolist(), distances[is_near].tolist(), strict=True
-            ):
-                np.minimum(column[start:stop], distance, out=column[start:stop])
-                if distance < _FURTHEST:
-                    offers.append(
-                        (
-                            _merit(distance, stop - start, route.frames),
-                            Tag(start, stop, route.name, _confidence(distance)),
-                        )
-                    )
-        rivalry = 1 + nearest.min(axis=1, keepdims=True, initial=2 * _FURTHEST)
-        confidences = _confidence(nearest) * (rivalry / (1 + nearest)) ** 8
-        return Reading(_chosen(offers, len(seen)), confidences.astype(np.float32))
+        costs = frame_costs(states_of(seen), self._states, tick)
+        return read(self._routes, self.names, costs, seen.has_hand, tick)
 
     def track(self, frames: Clip, tick: Tick = _carry_on) -> Track:
         """The nodes that the hand passes, and its position and contour through blurred frames."""
         seen = _observed(frames, tick)
-        return follow(seen, self.network, *self._costs(seen, tick)[:2])
-
-    def _costs(self, seen: Observations, tick: Tick) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Each frame's cost at each node by shape and by motion, and its position."""
-        states = states_of(seen)
-        shapes, motions = np.empty((2, len(seen), len(self._states)), np.float32)
-        for start in range(0, len(seen), _CHUNK):
-            tick()
-            some = slice(start, start + _CHUNK)
-            shapes[some] = hand_costs(states[some], self._states)
-            motions[some] = motion_costs(states[some], self._states)
-        return shapes, motions, states.positions
-
-
-def _confidence(distance):
-    return 1 / (1 + (distance / _FURTHEST) ** 4)
-
-
-_LONG, _PACE = 0.5, 0.1
-
-
-def _merit(distance, length, usual):
-    return (
-        (_FURTHEST - distance)
-        * min(length, usual) ** _LONG
-        * (1 - _PACE * abs(np.log(length / usual)))
-    )
-
-
-def _spans(has_hand: np.ndarray, usual: int) -> np.ndarray:
-    """(n, 2) starts and stops of ranges that have a hand throughout."""
-    spans = []
-    for first, last in np.flatnonzero(np.diff(np.r_[False, has_hand, False])).reshape(-1, 2):
-        if last - first >= max(_SHORTEST, usual * _PACES[0]):
-            for length in np.unique(np.clip(np.rint(usual * _PACES), _SHORTEST, last - first)):
-                count = int(np.ceil((last - first - length) / max(1, _STRIDE * length))) + 1
-                spans.append(
-                    np.linspace(first, last - length, count).round()[:, None] + (0, length)
-                )
-    return np.vstack([np.empty((0, 2)), *spans]).astype(np.int64)
-
-
-def _chosen(offers: list[tuple[float, Tag]], count: int) -> list[Tag]:
-    """The best offers first. One that barely overlaps those before it is trimmed to fit."""
-    is_taken, tags = np.zeros(count, bool), []
-    for _, tag in sorted(offers, reverse=True):
-        taken = is_taken[tag.start : tag.stop]
-        if np.count_nonzero(taken) <= _OVERLAP * len(taken):
-            free = np.flatnonzero(~taken)
-            if free[-1] - free[0] + 1 == len(free):
-                start, stop = tag.start + int(free[0]), tag.start + int(free[-1]) + 1
-                is_taken[start:stop] = True
-                tags.append(tag._replace(start=start, stop=stop))
-    return sorted(tags)
+        return follow(seen, self.network, frame_costs(states_of(seen), self._states, tick))

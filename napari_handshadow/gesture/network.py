@@ -53,7 +53,7 @@ def build_network(
     known = states_of(examples[0][0][:0])
     for seen, name in examples:
         tick()
-        steps = np.linspace(0, len(seen) - 1, min(len(seen), _MOST_STEPS)).round().astype(int)
+        steps = evenly(len(seen))
         states = states_of(seen)[steps]
         is_stable = ~seen.blurred[steps]
         if not is_stable.any():  # a poor shape is better than none
@@ -75,6 +75,11 @@ def build_network(
         paths.append(Path(name, tuple(path), len(seen)))
     links = {(one, other) for path in paths for one, other in pairwise(path.nodes) if one != other}
     return Network(tuple(nodes), tuple(sorted(links)), tuple(paths)), known
+
+
+def evenly(count: int) -> np.ndarray:
+    """The frames that stand for a clip of this length."""
+    return np.linspace(0, count - 1, min(count, _MOST_STEPS)).round().astype(int)
 
 
 def _joined(first: States, second: States) -> States:

@@ -1,7 +1,9 @@
 """What is kept of each frame of a clip: a few numbers about its hands, and no pixels."""
 
+from collections import deque
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, fields
+from itertools import pairwise
 
 import cv2
 import numpy as np
@@ -15,8 +17,9 @@ from .trails import Trail, hand_trails
 
 USUAL_RATE = 30.0
 #: A hand smeared over this many palm radii, about a centimetre, is blurred.
-_BLURRED = 0.2
-_SMOOTHING_SECONDS, _BUSTLE_SECONDS = 0.04, 0.12
+_BLURRED = 0.18
+_SMOOTHING_SECONDS, _BUSTLE_SECONDS, _CHANGE_SECONDS = 0.04, 0.12, 0.2
+_SHAKE = 3  # pixels of the view
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,7 +33,7 @@ class Observations:
     positions: np.ndarray  # (n, 2, 2): each palm's row and column in the frame
     radii: np.ndarray  # (n, 2): each palm's radius in pixels
     motions: np.ndarray  # (n, 2, 2): radii a second, down and to the right
-    bustle: np.ndarray  # (n,): the first hand's speed, averaged over the turns of a wave
+    bustle: np.ndarray  # (n, 2): speed averaged over the turns of a wave; 0 for no hand
     contours: np.ndarray  # (n, 2, CONTOUR_POINTS, 2): in radii from the palm
     shapes: np.ndarray  # (n, 2, SHAPE_SIZE) uint8
     blurred: np.ndarray  # (n,) bool
@@ -70,14 +73,21 @@ def observe(
     """
     if not 0 < rate < np.inf:
         raise ValueError(f"rate must be a positive number of frames a second, not {rate}")
-    found, before = [], None
+    found = []
+    recent: deque[np.ndarray] = deque(maxlen=1 + round(_CHANGE_SECONDS * rate))
     for view, mask in hand_masks(frames, labels, tick):
-        grey = cv2.blur(view.rgb[..., 1], (5, 5))
-        if before is None or before.shape != grey.shape:
-            before = grey
-        found.append(candidates(view, mask, cv2.absdiff(grey, before)))
-        before = grey
+        if recent and recent[0].shape != mask.shape:
+            recent.clear()
+        recent.append(cv2.blur(view.rgb[..., 1], (3, 3)))
+        found.append(candidates(view, mask, _change(recent[0], recent[-1])))
     return _assembled(found, rate)
+
+
+def _change(before: np.ndarray, now: np.ndarray) -> np.ndarray:
+    """The grey levels of difference that a shaking camera does not explain."""
+    shake = np.ones((2 * _SHAKE + 1,) * 2, np.uint8)
+    lowest, highest = cv2.erode(before, shake), cv2.dilate(before, shake)
+    return cv2.absdiff(now, np.clip(now, lowest, highest))
 
 
 def _assembled(found: list[list[Candidate]], rate: float) -> Observations:
@@ -86,18 +96,18 @@ def _assembled(found: list[list[Candidate]], rate: float) -> Observations:
         positions=np.full((count, 2, 2), np.nan, np.float32),
         radii=np.full((count, 2), np.nan, np.float32),
         motions=np.full((count, 2, 2), np.nan, np.float32),
-        bustle=np.zeros(count, np.float32),
+        bustle=np.zeros((count, 2), np.float32),
         contours=np.full((count, 2, CONTOUR_POINTS, 2), np.nan, np.float16),
         shapes=np.zeros((count, 2, SHAPE_SIZE), np.uint8),
         blurred=np.zeros(count, bool),
         lost=np.zeros(count, bool),
     )
-    for trail in hand_trails(found, rate):
-        _enter(seen, trail, rate)
+    for trail, is_hand in hand_trails(found, rate):
+        _enter(seen, trail, is_hand, rate)
     return seen
 
 
-def _enter(seen: Observations, trail: Trail, rate: float) -> None:
+def _enter(seen: Observations, trail: Trail, is_hand: np.ndarray, rate: float) -> None:
     """Write a hand into each frame's first free place, bridging the frames that lost it."""
     known, hands = np.array(trail.frames), trail.hands
     frames = np.arange(known[0], known[-1] + 1)
@@ -106,11 +116,10 @@ def _enter(seen: Observations, trail: Trail, rate: float) -> None:
     palms = np.array([(*hand.position, hand.radius) for hand in hands])
     *axes, radii = (np.interp(frames, known, values) for values in palms.T)
     positions = np.stack(axes, axis=1)
-    smooth = gaussian_filter1d(positions, _SMOOTHING_SECONDS * rate, 0, mode="nearest")
-    steps = np.gradient(smooth, axis=0) if len(frames) > 1 else np.zeros((1, 2))
+    steps = gaussian_filter1d(steady_steps(positions), _SMOOTHING_SECONDS * rate, 0, mode="nearest")
     motions = rate * steps / gaussian_filter1d(radii, rate / 2, mode="nearest")[:, None]
 
-    is_free = np.isnan(seen.radii[frames, 1])
+    is_free = is_hand & np.isnan(seen.radii[frames, 1])
     is_second = seen.has_hand[frames]
     places = frames[is_free], is_second[is_free].astype(int)
     seen.positions[places], seen.radii[places] = positions[is_free], radii[is_free]
@@ -118,14 +127,22 @@ def _enter(seen: Observations, trail: Trail, rate: float) -> None:
     seen.contours[places] = np.array([hand.contour for hand in hands])[latest[is_free]]
     seen.shapes[places] = np.array([hand.shape for hand in hands])[latest[is_free]]
     bustle = gaussian_filter1d(np.hypot(*motions.T), _BUSTLE_SECONDS * rate, mode="nearest")
-    seen.bustle[frames[~is_second]] = bustle[~is_second]
-    seen.lost[frames] |= is_lost & ~is_second
+    seen.bustle[places] = bustle[is_free]
+    seen.lost[frames] |= is_lost & is_free & ~is_second
     seen.blurred[frames] |= np.where(is_lost, ~is_second, _are_blurred(hands)[latest]) & is_free
+
+
+def steady_steps(positions: np.ndarray) -> np.ndarray:
+    """The step into each frame, but for lone jumps: cuts in the clip, or a palm found elsewhere."""
+    steps = np.nan_to_num(np.diff(positions, axis=0, prepend=positions[:1]))
+    lengths = np.pad(np.hypot(*steps.T), 1)
+    most = 2 * np.maximum(lengths[:-2], lengths[2:])
+    return steps * np.minimum(1, most / (lengths[1:-1] + 1e-9))[:, None]
 
 
 def _are_blurred(hands: list[Candidate]) -> np.ndarray:
     """Soft light and shadows widen edges too, but only motion can smear them."""
-    travels = np.pad([_travel(*pair) for pair in zip(hands, hands[1:], strict=False)], 1)
+    travels = np.pad([_travel(*pair) for pair in pairwise(hands)], 1)
     travels = (travels[1:] + travels[:-1]) / 2
     return np.minimum([hand.edge_width for hand in hands], travels) > _BLURRED
 

@@ -13,9 +13,10 @@ from scipy.signal import find_peaks
 _SIDE, _RADIUS = 80, 10  # of the picture that is described, and of the palm in it
 _SECTORS, _RINGS = 24, np.array([1.3, 1.9, 2.5, 3.1])
 #: Hand, thin parts, and four slants. Far from the palm, the first and last are mostly forearm.
-_RING_WEIGHTS = np.array([[0.7, 0.5, 0.2, 0.2], [0.7] * 4, *[[1.2, 0.8, 0.3, 0.3]] * 4])
-_TIP_WEIGHT, _FINGER_WEIGHT, _MOST_FINGERS = 1.0, 0.4, 6
+_RING_WEIGHTS = np.array([[0.7, 0.5, 0.2, 0.2], [0.5] * 4, *[[1.3, 0.9, 0.3, 0.3]] * 4])
+_TIP_WEIGHT, _FINGER_WEIGHT, _MOST_FINGERS = 1.4, 0.33, 6
 _THICK = 0.52  # in radii: a disc of this radius fits a wrist, and no finger
+_WHISKER = 0.12  # a part that is nowhere deeper than this is a flaw in the mask
 
 _ROWS = _RING_WEIGHTS.size + 1
 SHAPE_SIZE = _ROWS * _SECTORS + 1
@@ -37,7 +38,7 @@ def _polar() -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
     sectors = np.where(sectors > 1e-3, sectors, 0) / sectors.sum(axis=0)
     rings = np.maximum(0, 1 - abs(distance - _RINGS[:, None, None]) / 0.7)
     cells = (rings[:, None] * sectors).reshape(-1, _SIDE**2)
-    return distance, np.float32(bearing), sectors, np.float32(cells.T / cells.sum(axis=1))
+    return distance, bearing.astype("f4"), sectors, (cells.T / cells.sum(axis=1)).astype("f4")
 
 
 def describe(mask: np.ndarray, centre: np.ndarray, radius: float) -> np.ndarray:
@@ -49,14 +50,15 @@ def describe(mask: np.ndarray, centre: np.ndarray, radius: float) -> np.ndarray:
     large = cv2.warpAffine(mask * 255, warp, (2 * _SIDE,) * 2, borderMode=cv2.BORDER_REPLICATE)
     hand = cv2.resize(large, (_SIDE, _SIDE), interpolation=cv2.INTER_AREA) / np.float32(255)
     solid = (hand > 0.5).view(np.uint8)
-    is_shallow = cv2.distanceTransform(solid, cv2.DIST_L2, 5) < _THICK * _RADIUS
+    depths = cv2.distanceTransform(solid, cv2.DIST_L2, 5) / _RADIUS
+    is_shallow = depths < _THICK
     jutting = cv2.distanceTransform(is_shallow.view(np.uint8), cv2.DIST_L2, 5) / _RADIUS - _THICK
     right, down = (cv2.Sobel(hand, cv2.CV_32F, *order, scale=1 / 8) for order in ((1, 0), (0, 1)))
     edge, slant = cv2.cartToPolar(-down, right)
     along, aslant = cv2.polarToCart(edge, 2 * (slant - bearing))
     planes = [hand, hand * _ramp(jutting, 0.1, 0.5), along, aslant, -along, -aslant]
     pooled = np.maximum(planes, 0).reshape(len(planes), -1) @ cells
-    tips = _fingertips(solid, jutting)
+    tips = _fingertips(solid, jutting * (cv2.dilate(depths, np.ones((7, 7))) > _WHISKER))
     numbers = np.r_[np.sqrt(np.r_[pooled.ravel(), tips] + 0.002), tips.sum() / _MOST_FINGERS]
     return np.rint(255 * np.minimum(numbers, 1)).astype(np.uint8)
 
@@ -74,7 +76,7 @@ def _fingertips(solid: np.ndarray, jutting: np.ndarray) -> np.ndarray:
     reach = np.convolve(distance[rows, columns][order], (0.2, 0.6, 0.2))[1:-1]
     peaks, about = find_peaks(reach, prominence=0.05)
     rows, columns = rows[order[peaks]], columns[order[peaks]]
-    sureness = _ramp(jutting[rows, columns], 0.3, 0.6) * _ramp(about["prominences"], 0.05, 0.2)
+    sureness = _ramp(jutting[rows, columns], 0.4, 0.7) * _ramp(about["prominences"], 0.05, 0.2)
     return sectors[:, rows, columns] @ (sureness * _ramp(reach[peaks], 1.4, 1.8))
 
 
@@ -100,5 +102,7 @@ def shape_costs(first: np.ndarray, second: np.ndarray, exact: bool = False) -> n
     likeness = first @ second.T
     if not exact:
         for index, order in enumerate(_variants()[1:], 1):
-            np.maximum(likeness, first[:, order] @ second.T - _MIRRORED / 2 * (index > 2), likeness)
+            np.maximum(
+                likeness, first[:, order] @ second.T - _MIRRORED / 2 * (index > 2), out=likeness
+            )
     return np.maximum((first**2).sum(axis=1)[:, None] + (second**2).sum(axis=1) - 2 * likeness, 0)

@@ -8,6 +8,7 @@ from scipy.ndimage import find_objects, label
 
 from napari_handshadow.compiled import compiled
 
+from .matching import Costs
 from .network import Network
 from .observations import Observations
 
@@ -40,8 +41,9 @@ def predict(seen: Observations) -> Track:
     return _track(seen, seen.positions, np.full((len(seen), HYPOTHESES), -1))
 
 
-def follow(seen: Observations, network: Network, shapes: np.ndarray, motions: np.ndarray) -> Track:
-    """From the frames' costs at every node. A lost hand moves as its nodes did."""
+def follow(seen: Observations, network: Network, matched: Costs) -> Track:
+    """With a model: a hand that was lost for a moment moves as its nodes did."""
+    shapes, motions, _ = matched
     is_stable = np.array([node.is_stable for node in network.nodes])
     is_sharp = ~seen.blurred[:, None]
     costs = np.where(is_sharp & is_stable, shapes, 0) + motions * ~seen.lost[:, None]
@@ -66,7 +68,6 @@ def _track(seen: Observations, positions: np.ndarray, nodes: np.ndarray) -> Trac
     frames, sources = np.arange(len(seen)), seen.nearest_sharp()
     hands, absences = np.isfinite(seen.radii), np.cumsum(~seen.has_hand)
     is_same = (hands == hands[sources]).all(axis=1) & (absences == absences[sources])
-    # Two hands stay in their order only while both are in view, which ``is_same`` asks for.
     sources = np.where(is_same, sources, frames)
     outlines = seen.contours[sources] * seen.radii[sources, :, None, None]
     motions = np.diff(positions, axis=0, append=positions[-1:])

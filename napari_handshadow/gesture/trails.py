@@ -3,15 +3,19 @@
 from dataclasses import dataclass, field
 
 import numpy as np
+from scipy.ndimage import maximum_filter1d, uniform_filter1d
 from scipy.optimize import linear_sum_assignment
 
 from .hands import Candidate
-from .shapes import finger_count
 
 #: A hand is bridged over a gap of this length, and may move this many radii between sightings.
 _LONGEST_GAP_SECONDS, _FURTHEST = 0.4, 5.0
-#: Beside a hand, a patch needs this share of its liveliness to count as a second one.
-_SECOND_HAND = 0.2
+#: Beside a hand, a patch needs these shares of its liveliness and radius to be a second one.
+_SECOND_HAND = np.array([0.1, 0.5])
+_NOISE = 0.03  # grey levels
+_BRIEF, _MEMORY = 0.3, 5.0  # seconds
+#: A hand at rest keeps this share of its usual liveliness.
+_AT_REST = 0.05
 
 
 @dataclass(eq=False)
@@ -19,25 +23,34 @@ class Trail:
     frames: list[int] = field(default_factory=list)
     hands: list[Candidate] = field(default_factory=list)
 
-    def liveliness(self, rate: float) -> float:
-        """High for a large patch that lasts, changes at times, and looks like a hand."""
-        change = np.percentile([hand.change for hand in self.hands], 90) + 1
-        fingers = np.percentile([finger_count(hand.shape) for hand in self.hands], 85)
-        belief = np.mean([hand.belief for hand in self.hands]) + fingers + 1
-        size = np.median([hand.radius for hand in self.hands])
-        return float(change * belief * size * min(1, len(self.frames) / rate))
+    @property
+    def span(self) -> slice:
+        return slice(self.frames[0], self.frames[-1] + 1)
+
+    def merits(self, rate: float) -> np.ndarray:
+        """Liveliness and radius at each frame of the span. A patch is lively if it is large,
+        lasts, looks like a hand, and changes within a few seconds."""
+        frames = np.arange(self.span.start, self.span.stop)
+        measures = np.array([(hand.change, hand.belief, hand.radius) for hand in self.hands])
+        change, belief, radius = (
+            uniform_filter1d(np.interp(frames, self.frames, values), 1 + int(_BRIEF * rate))
+            for values in measures.T
+        )
+        change = maximum_filter1d(change, 1 + int(_MEMORY * rate))
+        change = np.maximum(change, _AT_REST * np.median(change)) + _NOISE
+        lasting = min(1, len(self.frames) / rate)
+        return np.c_[change * (belief.mean() + 1) * radius * lasting, radius]
 
 
-def hand_trails(found: list[list[Candidate]], rate: float) -> list[Trail]:
-    """The trails that are hands, the liveliest first."""
-    merits = {trail: trail.liveliness(rate) for trail in _joined(found, rate)}
-    best, kept = np.zeros(len(found)), []
-    for trail in sorted(merits, key=merits.__getitem__, reverse=True):
-        rivals = best[trail.frames[0] : trail.frames[-1] + 1]
-        if np.mean(merits[trail] < _SECOND_HAND * rivals) < 0.2:
-            kept.append(trail)
-            np.maximum(rivals, merits[trail], out=rivals)
-    return kept
+def hand_trails(found: list[list[Candidate]], rate: float) -> list[tuple[Trail, np.ndarray]]:
+    """The trails that are hands, the liveliest first, and in which frames of their spans."""
+    merits = {trail: trail.merits(rate) for trail in _joined(found, rate)}
+    best = np.zeros((len(found), 2))
+    for trail, merit in merits.items():
+        np.copyto(best[trail.span], merit, where=merit[:, :1] > best[trail.span, :1])
+    trails = sorted(merits, key=lambda trail: -merits[trail][:, 0].mean())
+    shown = ((t, (merits[t] >= _SECOND_HAND * best[t.span]).all(axis=1)) for t in trails)
+    return [(trail, is_hand) for trail, is_hand in shown if is_hand.mean() > 0.5]
 
 
 def _joined(found: list[list[Candidate]], rate: float) -> list[Trail]:
