@@ -10,6 +10,7 @@ import numpy as np
 
 from napari_handshadow.suggesters.classifier import Classifier
 from napari_handshadow.suggesters.examples import Deep, Example, deep_source, describe, example_of
+from napari_handshadow.suggesters.network import usual_margins
 from napari_handshadow.suggesters.scores import Scene, Scores, check_task
 
 #: Of more images than this, a sample is taken, so that learning costs the same for any project.
@@ -56,7 +57,7 @@ class Model:
             )
             shift = (trust * shift).astype(np.float32).take(scene.graph.index)
             odds[kind] = odds.get(kind, _UNKNOWN) + shift
-        return replace(Scores.from_odds(odds), margins=self.margins)
+        return replace(Scores.from_odds(odds), margins=usual_margins(scene) | self.margins)
 
 
 def _overlap(log_odds: np.ndarray, truth: np.ndarray, weights: np.ndarray) -> float:

@@ -3,7 +3,6 @@
 import math
 import threading
 from dataclasses import replace
-from functools import cache
 from pathlib import Path
 
 import cv2
@@ -24,7 +23,7 @@ _SHADOW_BIAS, _HAND_BIAS = 1.6, 0.2
 #: pixel is more than the fringe, and so is a working pixel of larger ones.
 _FRINGED_PIXELS = range(80_000, 1_000_000)
 STRIDE = 32
-_one_at_a_time = threading.Lock()  # an OpenCV network keeps its input between calls
+_loaded = threading.local()  # an OpenCV network keeps its input, so each thread has its own
 
 
 def network_input(rgb: np.ndarray) -> np.ndarray:
@@ -39,17 +38,18 @@ def network_input(rgb: np.ndarray) -> np.ndarray:
     return np.stack([brightness, relative, 4 * (red - green), 4 * (green - blue), detail], axis=1)
 
 
-@cache
 def _network(name: str) -> cv2.dnn.Net:
-    return cv2.dnn.readNetFromONNX(np.fromfile(WEIGHTS / f"{name}.onnx", np.uint8))
+    if not hasattr(_loaded, name):
+        weights = np.fromfile(WEIGHTS / f"{name}.onnx", np.uint8)
+        setattr(_loaded, name, cv2.dnn.readNetFromONNX(weights))
+    return getattr(_loaded, name)
 
 
 def forward(name: str, planes: np.ndarray) -> list[np.ndarray]:
     """Scores and features, planes first, from planes whose sides are multiples of ``STRIDE``."""
-    with _one_at_a_time:
-        network = _network(name)
-        network.setInput(np.ascontiguousarray(planes[None]))
-        return [output[0].copy() for output in network.forward(["scores", "features"])]
+    network = _network(name)
+    network.setInput(np.ascontiguousarray(planes[None]))
+    return [output[0].copy() for output in network.forward(["scores", "features"])]
 
 
 def run_network(name: str, photo: Photo, side: int, mirrored: bool = False) -> list[np.ndarray]:
@@ -81,7 +81,10 @@ def network_odds(scene: Scene) -> tuple[dict[int, np.ndarray], np.ndarray]:
     return {SHADOW: its_shadow, HAND: hand - np.logaddexp(lit, shadow) + _HAND_BIAS}, features
 
 
-def network(scene: Scene) -> Scores:
+def usual_margins(scene: Scene) -> dict[int, int]:
     is_fringed = scene.task == "hand" and math.prod(scene.photo.full_shape) in _FRINGED_PIXELS
-    margins = {HAND: 1} if is_fringed else {}
-    return replace(Scores.from_odds(network_odds(scene)[0]), margins=margins)
+    return {HAND: 1} if is_fringed else {}
+
+
+def network(scene: Scene) -> Scores:
+    return replace(Scores.from_odds(network_odds(scene)[0]), margins=usual_margins(scene))

@@ -9,8 +9,10 @@ import pytest
 from napari_handshadow import Segmenter, learn, suggest
 from napari_handshadow.hand_model import random_scene
 from napari_handshadow.labels import HAND, IGNORE, LIT, PENUMBRA, SHADOW
+from napari_handshadow.regions.photo import Photo
 from napari_handshadow.suggesters import deep, learned
 from napari_handshadow.suggesters.examples import example_of
+from napari_handshadow.suggesters.scores import Scene
 
 BALL = 7
 
@@ -134,3 +136,9 @@ def test_the_margin_around_a_users_outlines_is_learned(pairs):
     model, (image, truth) = learn([(i, generous(ids)) for i, ids in pairs], "hand"), with_ball(50)
     found = suggest(image, "hand", model=model) == BALL
     assert overlap(found, generous(truth) == BALL) > max(0.93, overlap(found, truth == BALL))
+
+
+def test_a_model_that_learned_another_class_keeps_the_hands_usual_margin(pairs):
+    model = learn([(image, labels, (LIT, BALL)) for image, labels in pairs[:3]], "hand")
+    scene = Scene(Photo(random_scene(1, (300, 400)).image), "hand")
+    assert model.scores(scene).margins == {HAND: 1, BALL: 0}
