@@ -1,6 +1,7 @@
 """The one way this package compiles its loops."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, TypeVar, cast
 
 import numba
@@ -10,4 +11,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 def compiled(function: Function) -> Function:
     """Serial and without the GIL: numba's parallel loops abort when two threads enter them."""
-    return cast(Function, numba.njit(function, cache=True, nogil=True, error_model="numpy"))
+    dispatcher = numba.njit(function, nogil=True, error_model="numpy")
+    with suppress(RuntimeError):  # with no folder to write to, each run compiles again
+        dispatcher.enable_caching()
+    return cast(Function, dispatcher)
