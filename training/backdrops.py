@@ -5,11 +5,11 @@ import numpy as np
 from numpy.random import Generator
 
 from training import shapes
-from training.materials import GOODS, GROUNDS, log_uniform, material, noise
+from training.materials import GOODS, GROUNDS, colour, log_uniform, material, noise
 from training.shadow_scenes import ground, rounded
 from training.shapes import blur, heading, lay
 
-_PALE = [(1, (0.0, 1.0), (0.0, 0.15), (0.6, 1.0))]
+_PALE = [(2, (0.0, 1.0), (0.0, 0.15), (0.6, 1.0)), (1, (0.06, 0.13), (0.1, 0.3), (0.6, 0.95))]
 
 
 def cloth(random: Generator, size: int) -> np.ndarray:
@@ -18,7 +18,12 @@ def cloth(random: Generator, size: int) -> np.ndarray:
     turn, middle = random.uniform(0, np.pi), np.array([size, size])
     folds = shapes.warp(folds, np.c_[heading(turn), heading(turn + np.pi / 2)], middle, middle / 2)
     creased = np.exp(np.abs(folds[:size, :size]) ** 0.7 * random.uniform(-0.7, 1.1))
-    return material(random, size, GOODS, (0.008, 0.18)) * creased[..., None]
+    woven = material(random, size, GOODS, (0.008, 0.18))
+    for _ in range(random.choice([0, 0, 0, 0, 1, 2, 3])):  # stripes and checks
+        phase = log_uniform(random, 25, 160) * shapes.ramp(size, turn := turn + np.pi / 2)
+        threads = np.sin(phase + noise(random, size, 4)) - random.uniform(0, 0.9)
+        woven = lay(woven, colour(random, GOODS), np.clip(4 * threads, 0, random.uniform(0.1, 0.7)))
+    return woven * creased[..., None]
 
 
 def _torso(random: Generator, size: int) -> list[np.ndarray]:

@@ -10,6 +10,7 @@ from numpy.random import Generator
 from napari_handshadow import hand_model
 from napari_handshadow.hand_model.skeleton import turn
 from napari_handshadow.labels import HAND, LIT, SHADOW
+from napari_handshadow.regions.photo import resized
 from training import shapes
 from training.backdrops import backdrop, cloth
 from training.camera import photograph
@@ -39,7 +40,9 @@ class _Light:
 
 _FLASH = _Light((0.008, 0.09), (0.3, 1.2), (0.05, 0.4), (-1.6, 0.2), sidelight=(0, 0.3))
 _WINDOW = _Light((0.03, 0.2), (2, 8), (0.4, 0.9), (-0.3, 0.3), (0.12, 0.7), (0.3, 1.6), True)
-_LIGHTS = [_Light(), _FLASH, _FLASH, _WINDOW]
+_LAMP = _Light((0.05, 0.3), (1, 6), (0.3, 0.75), (-0.8, 0), (0.5, 1.4), (0, 0.6), True)
+_ON_PAPER = _Light((0.008, 0.06), (1, 5), (0.3, 0.9), (-0.3, 0.3), (0.15, 0.9), (0.5, 2.2), True)
+_LIGHTS = [_Light(), _Light(), _FLASH, _FLASH, _FLASH, _WINDOW, _LAMP, _LAMP, _ON_PAPER, _ON_PAPER]
 
 
 @cache
@@ -155,6 +158,9 @@ def hand_scene(random: Generator, size: int) -> tuple[np.ndarray, np.ndarray]:
     (arm, bare), sleeve = _bare_arm(random, place, sun, light), _sleeve(random, place)
     arm = lay(arm, cloth(random, size) * rounded(random, sleeve, sun), sleeve)
     coverage = np.maximum(bare, sleeve)
+    if random.random() < 0.1:  # it moved
+        smear = tuple(int(side) for side in random.permutation([1, random.choice([3, 5, 7])]))
+        arm, coverage = cv2.blur(arm, smear), cv2.blur(coverage, smear)
     shift = np.c_[np.eye(2), heading(sun) * size * log_uniform(random, *light.shift)]
     blocked = cv2.warpAffine(coverage, shift, (size, size), borderMode=cv2.BORDER_REPLICATE)
     blocked = blur(blocked, log_uniform(random, *light.softness)) * (random.random() < 0.85)
@@ -164,4 +170,7 @@ def hand_scene(random: Generator, size: int) -> tuple[np.ndarray, np.ndarray]:
     picture = lay(lay(picture, picture * ambient, blocked), arm, coverage)
     kinds = [bare * (1 - sleeve) > 0.5, (blocked > 0.5) & (coverage < 0.5)]
     labels = np.select(kinds, [HAND, SHADOW], LIT).astype(np.uint8)
-    return photograph(random, picture.astype(np.float32), dimmest=0.4), labels
+    photo = photograph(random, picture.astype(np.float32), dimmest=0.4)
+    if random.random() < 0.25:  # a small photo, enlarged
+        photo = resized(resized(photo, (int(size * random.uniform(0.4, 0.8)),) * 2), photo.shape)
+    return photo, labels

@@ -100,6 +100,9 @@ def train(
         rgb, truth = _varied(random, photos[picked], labels[picked], task)
         if task == "hand" and random.random() < 0.4:
             rgb, truth = _tiled(random, rgb, truth)
+        elif task == "hand" and random.random() < 0.3:  # as narrow as a phone's clip
+            narrow = np.s_[:, :, (left := random.integers(33)) : left + rgb.shape[2] - 32]
+            rgb, truth = rgb[narrow], truth[narrow]
         return loss_of(scores_of(network, network_input(rgb)), torch.from_numpy(channel[truth]))
 
     optimise(network, batch_loss, steps, report)

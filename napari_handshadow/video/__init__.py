@@ -1,4 +1,4 @@
-"""Labels for every frame of a clip, from its background and from the frames that people labelled."""
+"""Labels for every frame of a clip, from its background and from the frames that have labels."""
 
 from napari_handshadow.video.suggester import METHODS, ClipSuggester, suggest_video, uncertainty
 

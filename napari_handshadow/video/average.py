@@ -4,6 +4,9 @@ Chowdhury, Shin and Chong, "Fusion of background subtraction and clustering tech
 suppression in video sequences", 2013.
 """
 
+from collections.abc import Callable
+from functools import partial
+
 import cv2
 import numpy as np
 
@@ -47,6 +50,15 @@ def _clusters(points: np.ndarray) -> np.ndarray:
     return nearest
 
 
+def _clustered(picture: np.ndarray, background: np.ndarray, changed: np.ndarray) -> Suggestion:
+    labels = np.full(changed.shape, LIT, np.uint8)
+    labels[changed] = _CLUSTERS[_clusters(_looks(picture, background)[changed])]
+    is_object = cv2.medianBlur((labels == HAND).view(np.uint8), 5)
+    labels = cv2.medianBlur(np.where(labels == HAND, np.uint8(LIT), labels), 5)
+    labels[cv2.morphologyEx(is_object, cv2.MORPH_CLOSE, np.ones((7, 7), np.uint8)) > 0] = HAND
+    return Suggestion(labels, as_confidence(np.where(changed, 1.0, 6.0)))
+
+
 class RunningAverage:
     """Starts from a median, so that the first frame need not be empty."""
 
@@ -58,18 +70,12 @@ class RunningAverage:
         self._start = median_of(reel.sample(span, 15)) / np.float32(255)
         self._rewind()
 
-    def suggest(self, index: int, frame: Frame) -> Suggestion:
+    def job(self, index: int, frame: Frame) -> Callable[[], Suggestion]:
         if index < self._next:
             self._rewind()
         while self._next < index:
             self._take_in(self._reel[self._next].rgb)
-        looks, changed = _looks(frame.rgb, self._mean), self._take_in(frame.rgb)
-        labels = np.full(frame.shape, LIT, np.uint8)
-        labels[changed] = _CLUSTERS[_clusters(looks[changed])]
-        is_object = cv2.medianBlur((labels == HAND).view(np.uint8), 5)
-        labels = cv2.medianBlur(np.where(labels == HAND, np.uint8(LIT), labels), 5)
-        labels[cv2.morphologyEx(is_object, cv2.MORPH_CLOSE, np.ones((7, 7), np.uint8)) > 0] = HAND
-        return Suggestion(labels, as_confidence(np.where(changed, 1.0, 6.0)))
+        return partial(_clustered, frame.rgb, self._mean.copy(), self._take_in(frame.rgb))
 
     def _rewind(self) -> None:
         self._next, self._mean, self._previous = self._span[0], self._start.copy(), self._start

@@ -14,7 +14,7 @@ from napari_handshadow.video.reel import halved
 
 _ROUNDS = 2
 #: How much more a frame counts where it is clear and the background so far is not.
-_RARE_GLIMPSE = 60.0
+_RARE_GLIMPSE = 14.0
 _AROUND = np.ones((5, 5), np.uint8)
 
 
@@ -55,17 +55,45 @@ def _clearness(picture: np.ndarray, background: np.ndarray) -> np.ndarray:
     return 1e-4 + clear * (1 + _RARE_GLIMPSE * cv2.dilate(expit(scores[3]), _AROUND) ** 2)
 
 
-def background_of(pictures: np.ndarray, tick: Callable[[], object]) -> np.ndarray:
-    """A plain median keeps whatever stays for half the clip, so each frame counts where it is
-    clear. A few frames that show what is behind a lingering thing outvote all the others."""
-    background = median_of(pictures)
-    pictures = np.stack([relit(picture, background) for picture in pictures])
-    background, half = median_of(pictures), halved(background.shape)
-    weights = np.zeros((len(pictures), *half), np.float32)
+def _filled(picture: np.ndarray, known: np.ndarray) -> np.ndarray:
+    """What is not ``known``, smoothly continued from what is around it."""
+    sums = [np.dstack([picture * known[..., None], known]).astype(np.float32)]
+    while max(sums[-1].shape[:2]) > 1:
+        sums.append(resized(sums[-1], halved(sums[-1].shape)))
+    guess = np.zeros((1, 1, 3), np.float32)
+    for level in reversed(sums):
+        share = level[..., 3:]
+        mean, trust = level[..., :3] / (share + 1e-6), np.minimum(4 * share, 1)
+        guess = trust * mean + (1 - trust) * resized(guess, level.shape)
+    return np.rint(guess).astype(np.uint8)
+
+
+def under_one_light(pictures: np.ndarray) -> np.ndarray:
+    median = median_of(pictures)
+    return np.stack([relit(picture, median) for picture in pictures])
+
+
+def background_of(
+    pictures: np.ndarray, usable: np.ndarray, tick: Callable[[], object]
+) -> np.ndarray:
+    """From pictures that are lined up and under one light, and where each is ``usable``.
+
+    A plain median keeps whatever stays for half the clip, so each picture counts where it is
+    clear. A few that show what is behind a lingering thing outvote all the others.
+    """
+    half = halved(pictures.shape[1:])
+    allowed = np.array([resized(part.astype(np.float32), half) for part in usable]) > 0.99
+    seen = resized(allowed.sum(axis=0, dtype=np.float32), pictures.shape[1:]) >= min(2, len(usable))
+    seen = cv2.erode(seen.view(np.uint8), _AROUND) > 0
+
+    def median(weights: np.ndarray) -> np.ndarray:
+        picture = median_of(pictures, weights * allowed + 1e-9)
+        return picture if seen.all() or not seen.any() else _filled(picture, seen)
+
+    weights = np.ones(allowed.shape, np.float32)
     for _ in range(_ROUNDS):
-        small = resized(background, half)
+        small = resized(median(weights), half)
         for weight, picture in zip(weights, pictures, strict=True):
             tick()
             weight[:] = _clearness(resized(picture, half), small)
-        background = median_of(pictures, weights)
-    return background
+    return median(weights)

@@ -22,6 +22,13 @@ def _grey(picture: np.ndarray) -> np.ndarray:
     return cv2.copyMakeBorder(grey, *margins, cv2.BORDER_REPLICATE)
 
 
+def _flow(start: np.ndarray, end: np.ndarray) -> np.ndarray:
+    solver = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_FAST)
+    solver.setFinestScale(1)
+    solver.setVariationalRefinementIterations(2)
+    return solver.calc(start, end, None)  # type: ignore[call-overload]
+
+
 class Carrier:
     """The flow runs straight from each frame to the keyframe, so nothing drifts, and any frame
     can be asked for in any order."""
@@ -34,12 +41,10 @@ class Carrier:
         behind = scores.max(axis=0) - np.where(meant > 0, scores, scores.min(axis=0)).max(axis=0)
         self._votes = [cv2.blur(plane * (_LEAD + 1.5 * behind), (3, 3)) for plane in meant]
         self._grid = np.dstack(np.indices(shape, np.float32)[::-1])
-        self._flow = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_FAST)
-        self._flow.setFinestScale(1)
 
     def add_to(self, logits: np.ndarray, frame: Frame, gap: int) -> None:
         rows, cols = self._grid.shape[:2]
-        origins = self._grid + self._flow.calc(_grey(frame.half), self._grey, None)[:rows, :cols]
+        origins = self._grid + _flow(_grey(frame.half), self._grey)[:rows, :cols]
 
         def fetched(plane: np.ndarray) -> np.ndarray:
             return cv2.remap(plane, origins, None, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE)

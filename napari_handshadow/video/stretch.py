@@ -1,11 +1,11 @@
 """The ``auto`` method, for a stretch of a clip that one background serves."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from functools import lru_cache
 
 from napari_handshadow.segment.suggestion import Suggestion
 from napari_handshadow.video.carrying import REACH, Carrier
-from napari_handshadow.video.evidence import observer_for
+from napari_handshadow.video.evidence import Observer
 from napari_handshadow.video.keyframes import Keyframes
 from napari_handshadow.video.outline import cut_frame
 from napari_handshadow.video.reel import Frame, Reel
@@ -22,18 +22,24 @@ class Stretch:
     ) -> None:
         # Looking beyond the stretch finds what is behind something that stays throughout it.
         around = range(max(span[0] - len(span) // 2, 0), min(span.stop + len(span) // 2, len(reel)))
-        self._observe, self._keyframes = observer_for(reel, around), keyframes
+        self._observe, self._keyframes = Observer(reel, around), keyframes
         teachers = map(keyframes.read, keyframes.spread_over(span, _MOST_TEACHERS))
         lessons = ((teacher, self._observe(teacher.frame)) for teacher in teachers)
         self._taught = Taught(lessons, classes, reel.tick)
         self._carrier = lru_cache(4)(self._new_carrier)
 
-    def suggest(self, index: int, frame: Frame) -> Suggestion:
-        logits = self._taught.logits(frame, self._observe(frame))
-        for place in self._keyframes.beside(index):
-            if (gap := abs(place - index)) <= REACH:
-                self._carrier(place).add_to(logits, frame, gap)
-        return cut_frame(frame, logits, self._taught.classes)
+    def job(self, index: int, frame: Frame) -> Callable[[], Suggestion]:
+        """The work that is left reads no frame, so any thread may do it."""
+        gaps = {place: abs(place - index) for place in self._keyframes.beside(index)}
+        carriers = [(self._carrier(place), gap) for place, gap in gaps.items() if gap <= REACH]
+
+        def suggest() -> Suggestion:
+            logits = self._taught.logits(frame, self._observe(frame))
+            for carrier, gap in carriers:
+                carrier.add_to(logits, frame, gap)
+            return cut_frame(frame, logits, self._taught.classes)
+
+        return suggest
 
     def _new_carrier(self, place: int) -> Carrier:
         keyframe = self._keyframes.read(place)

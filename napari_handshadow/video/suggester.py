@@ -1,7 +1,10 @@
 """The public face of video."""
 
+import os
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from functools import lru_cache
+from concurrent.futures import Future, ThreadPoolExecutor
+from functools import lru_cache, partial
 
 import numpy as np
 
@@ -17,6 +20,7 @@ METHODS = {
     "auto": "The whole clip's background, improved by the frames that you have labelled",
     "average": "A running average of the frames so far, and K-means",
 }
+_THREADS = min(os.cpu_count() or 1, 4)
 
 
 class ClipSuggester:
@@ -49,16 +53,27 @@ class ClipSuggester:
 
     def at(self, index: int) -> Suggestion:
         """A keyframe comes back as it was given."""
+        return self._job(index)()
+
+    def run(self, start: int = 0, stop: int | None = None) -> Iterator[Suggestion]:
+        """Frames are read on the caller's thread, and labelled on a few others."""
+        with ThreadPoolExecutor(_THREADS) as pool:
+            started: deque[Future[Suggestion]] = deque()
+            for index in range(len(self._reel))[start:stop]:
+                started.append(pool.submit(self._job(index)))
+                if len(started) > _THREADS:
+                    yield started.popleft().result()
+            yield from (future.result() for future in started)
+
+    def _job(self, index: int) -> Callable[[], Suggestion]:
         if not 0 <= index < len(self._reel):
             raise IndexError(f"the clip has {len(self._reel)} frames, so none numbered {index}")
         if index in self._keyframes:
-            return Suggestion(self._keyframes.labels(index, self._reel[index]).copy())
+            return partial(Suggestion, self._keyframes.labels(index, self._reel[index]).copy())
         part = self._part(index * self._parts // len(self._reel))
         frame = self._reel[index]
-        return at_full_size(frame, part.suggest(index, frame), self._classes)
-
-    def run(self, start: int = 0, stop: int | None = None) -> Iterator[Suggestion]:
-        return map(self.at, range(len(self._reel))[start:stop])
+        job = part.job(index, frame)
+        return lambda: at_full_size(frame, job(), self._classes)
 
     def _new_part(self, number: int) -> Stretch | RunningAverage:
         span = range(*(-(-edge * len(self._reel) // self._parts) for edge in (number, number + 1)))

@@ -25,7 +25,7 @@ _FURTHEST_BEHIND = 7.0
 def _features(frame: Frame, evidence: Evidence) -> np.ndarray:
     """(k, pixels) at half the working size."""
     shape = frame.half.shape
-    behind = frame.half if evidence.background is None else resized(evidence.background, shape)
+    behind = resized(evidence.background, shape)
     planes = [*change_planes(frame.half, behind), *(resized(p, shape) for p in evidence.features)]
     planes += list(_behind_best(np.stack([resized(p, shape) for p in evidence.logits]), len(KNOWN)))
     return np.reshape(planes, (len(planes), -1))
