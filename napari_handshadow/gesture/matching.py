@@ -15,8 +15,9 @@ FURTHEST = 0.5
 _MOST_SAMPLES, _CHUNK = 40, 2048
 #: The weight of a moment of rest, against 1 for the average moment of the gesture.
 _REST_WEIGHT = 0.3
-#: Squared distances below this are a hand that holds still.
-_TREMOR = 0.03
+#: Squared distances: a hand that holds still, and one that plainly does not.
+_TREMOR, _CLEAR_CHANGE = 0.03, 0.15
+_ENOUGH_PROGRESS, _LAG = 0.35, 0.6
 #: How two takes differ at rest is due to sleeve, view and light, so part of it is let off.
 _EXCUSED, _MOST_EXCUSED = 0.6, 0.12
 #: Added to the distance for leaving out a hand's way into or out of the view.
@@ -75,11 +76,11 @@ class Route:
         own = np.ascontiguousarray(self.own_costs), self.positions
         return self.penalty + _distances(*theirs, *own, spans, *demands)
 
-    def covers(self, costs: Costs, frames: np.ndarray, own_costs: np.ndarray) -> float:
-        """Progress the other way round: whether the path goes everywhere that these frames do."""
+    def lag(self, costs: Costs, frames: np.ndarray, own_costs: np.ndarray) -> float:
+        """Progress the other way round: the distance added if these frames go where it does not."""
         cells = costs.shapes[frames][:, self.shape_nodes] + costs.motions[frames][:, self.nodes]
         steps, own = np.ascontiguousarray(cells.T), np.ascontiguousarray(own_costs)
-        return min(_progress(steps, own, end) for end in (0, -1))
+        return _lag(min(_progress(steps, own, end) for end in (0, -1)))
 
 
 @compiled
@@ -98,7 +99,8 @@ def _distances(
         count, steps = min(stop - start, _MOST_SAMPLES), len(own_costs)
         frames = start + (2 * np.arange(count) + 1) * (stop - start) // (2 * count)
         cells, places = costs[frames], positions[frames]
-        if min(_progress(cells, own_costs, 0), _progress(cells, own_costs, -1)) < least_progress:
+        progress = min(_progress(cells, own_costs, 0), _progress(cells, own_costs, -1))
+        if progress < least_progress:
             continue
         at_rest = min(cells[:, 0].min(), cells[:, -1].min())
         frame_weights = _salience(cells)
@@ -111,8 +113,16 @@ def _distances(
                 cells[frame, step] += POSITION_WEIGHT**2 * (down**2 + right**2)
                 cells[frame, step] += off_pace * ahead**2
         cost = warped_cost(cells, frame_weights, step_weights)
-        distances[index] = np.sqrt(cost - _EXCUSED * min(at_rest, cost, _MOST_EXCUSED))
+        distances[index] = np.sqrt(cost - _EXCUSED * min(at_rest, cost, _MOST_EXCUSED)) + _lag(
+            progress
+        )
     return distances
+
+
+@compiled
+def _lag(progress: float) -> float:
+    """What too little progress adds to a distance."""
+    return _LAG * max(0.0, _ENOUGH_PROGRESS - progress)
 
 
 @compiled
@@ -133,15 +143,16 @@ def _progress(costs: np.ndarray, own_costs: np.ndarray, end: int) -> float:
     An idle hand is near a small gesture by distance alone. This difference tells them apart, and
     whatever else differs between two takes cancels in it.
     """
-    gained = possible = _TREMOR**2 * len(own_costs)
+    gained = possible = _TREMOR / 3 * len(own_costs)
     for step in range(len(own_costs)):
         nearer, before = -np.inf, costs[0, end] - costs[0, step]
         for frame in range(min(1, len(costs) - 1), len(costs)):
             now = costs[frame, end] - costs[frame, step]
             nearer, before = max(nearer, min(now, before)), now  # one frame may be a flicker
-        nearer = min(nearer, own_costs[step, end])
-        gained += own_costs[step, end] * nearer
-        possible += own_costs[step, end] ** 2
+        away = own_costs[step, end] + 1e-6
+        weight = min(away, _CLEAR_CHANGE)  # so that one wild step does not decide
+        gained += weight * max(-1.0, min(nearer / away, 1.0))
+        possible += weight
     return gained / possible
 
 

@@ -15,7 +15,7 @@ from .tracking import Track, follow
 Clip = Iterable[np.ndarray] | Observations
 Tick = Callable[[], None]
 
-_DEMANDS = Demands(least_progress=0.1, off_pace=0.1)
+_DEMANDS = Demands(least_progress=-1.0, off_pace=0.1)
 
 
 def _carry_on() -> None:
@@ -67,7 +67,7 @@ class GestureModel:
         return nearest if distances[nearest] < FURTHEST else None
 
     def distances(self, frames: Clip, tick: Tick = _carry_on) -> dict[str, float]:
-        """From the clip as a whole to each gesture's nearest path; infinite if it is not taken."""
+        """From the clip as a whole to each gesture's nearest path; infinite without a hand."""
         seen = _observed(frames, tick)
         seen = seen[seen.has_hand]
         distances = dict.fromkeys(self.names, np.inf)
@@ -76,14 +76,13 @@ class GestureModel:
             costs = frame_costs(states, self._states, tick)
             for trimmed, part in enumerate(parts(states)):
                 some = evenly(part.stop - part.start) + part.start
-                own_costs = hand_costs(states[some], states[some]) + motion_costs(
-                    states[some], states[some]
-                )
+                sample = states[some]
+                own_costs = hand_costs(sample, sample) + motion_costs(sample, sample)
                 span = np.array([(part.start, part.stop)])
                 for route in self._routes:
-                    if route.covers(costs, some, own_costs) >= _DEMANDS.least_progress:
-                        found = route.distances(costs, span, _DEMANDS)[0] + TRIMMED * trimmed
-                        distances[route.name] = min(distances[route.name], float(found))
+                    found = route.distances(costs, span, _DEMANDS)[0] + TRIMMED * trimmed
+                    found += route.lag(costs, some, own_costs)
+                    distances[route.name] = min(distances[route.name], float(found))
         return distances
 
     def detect(self, frames: Clip, tick: Tick = _carry_on) -> list[Tag]:

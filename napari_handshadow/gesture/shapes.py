@@ -16,7 +16,7 @@ _SECTORS, _RINGS = 24, np.array([1.3, 1.9, 2.5, 3.1])
 _RING_WEIGHTS = np.array([[0.7, 0.5, 0.2, 0.2], [0.5] * 4, *[[1.3, 0.9, 0.3, 0.3]] * 4])
 _TIP_WEIGHT, _FINGER_WEIGHT, _MOST_FINGERS = 1.4, 0.33, 6
 _THICK = 0.52  # in radii: a disc of this radius fits a wrist, and no finger
-_WHISKER = 0.12  # a part that is nowhere deeper than this is a flaw in the mask
+_WHISKER = 0.15  # a part that is nowhere deeper than this is a flaw in the mask
 
 _ROWS = _RING_WEIGHTS.size + 1
 SHAPE_SIZE = _ROWS * _SECTORS + 1
@@ -69,15 +69,23 @@ def _ramp(values: np.ndarray, start: float, end: float) -> np.ndarray:
 
 def _fingertips(solid: np.ndarray, jutting: np.ndarray) -> np.ndarray:
     """Tips in each sector: points furthest from the palm, on parts too thin to be the arm."""
-    distance, _, sectors, _ = _polar()
+    distance, bearing, sectors, _ = _polar()
     outlines = cv2.findContours(solid, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)[0]
     columns, rows = max(outlines, key=len, default=np.zeros((1, 1, 2), int))[:, 0].T
     order = np.roll(np.arange(len(rows)), -distance[rows, columns].argmin())
     reach = np.convolve(distance[rows, columns][order], (0.2, 0.6, 0.2))[1:-1]
-    peaks, about = find_peaks(reach, prominence=0.05)
+    peaks, about = find_peaks(reach, prominence=0.03)
     rows, columns = rows[order[peaks]], columns[order[peaks]]
-    sureness = _ramp(jutting[rows, columns], 0.4, 0.7) * _ramp(about["prominences"], 0.05, 0.2)
-    return sectors[:, rows, columns] @ (sureness * _ramp(reach[peaks], 1.4, 1.8))
+    juts, prominence, bearings = (
+        jutting[rows, columns],
+        about["prominences"],
+        bearing[rows, columns],
+    )
+    alone = _ramp(juts, 0.4, 0.7) * _ramp(prominence, 0.05, 0.2) * _ramp(reach[peaks], 1.4, 1.8)
+    # Fingers that touch are as thick as a wrist, but they stand beside a sure one.
+    beside = (alone * (np.cos(bearings[:, None] - bearings) > 0.7)).max(axis=1, initial=0)
+    bunched = beside * (juts > 0) * _ramp(prominence, 0.03, 0.12) * _ramp(reach[peaks], 1.9, 2.3)
+    return sectors[:, rows, columns] @ np.maximum(alone, bunched)
 
 
 def finger_count(shape: np.ndarray) -> float:

@@ -15,6 +15,7 @@ from .observations import Observations
 HYPOTHESES = 4
 #: The costs of leaving the links, and of a stable node for a blurred frame or the reverse.
 _JUMP, _OTHER_KIND = 0.5, 0.2
+_HAND_REACH, _FITTING_ROUNDS = 3.3, 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +26,7 @@ class Track:
     motions: np.ndarray  # (n, 2 hands, 2): pixels to the next frame
     contours: np.ndarray  # (n, 2 hands, points, 2): rows and columns
     sources: np.ndarray  # (n,): the sharp frame whose contours were moved here, or the frame itself
+    warps: np.ndarray  # (n, 2 hands, 2, 3): from (row, column, 1) in that frame to this one
     nodes: np.ndarray  # (n, HYPOTHESES): the node taken, then its best rivals; -1 for none
 
     def mask(self, frame: int, shape: tuple[int, ...]) -> np.ndarray:
@@ -37,7 +39,7 @@ class Track:
 
 
 def predict(seen: Observations) -> Track:
-    """Without a model: each blurred frame gets the nearest sharp contour, moved with the palm."""
+    """Without a model: a blurred frame gets the sharp contour before or after it, fitted."""
     return _track(seen, seen.positions, np.full((len(seen), HYPOTHESES), -1))
 
 
@@ -65,13 +67,48 @@ def follow(seen: Observations, network: Network, matched: Costs) -> Track:
 
 
 def _track(seen: Observations, positions: np.ndarray, nodes: np.ndarray) -> Track:
-    frames, sources = np.arange(len(seen)), seen.nearest_sharp()
+    """Points are complex here, so that a turn is a product."""
+    palms = positions @ np.array([1, 1j], np.complex64)
+    outlines = (seen.contours * seen.radii[..., None, None]) @ np.array([1, 1j], np.complex64)
+    sources, turns, shifts = np.arange(len(seen)), np.ones_like(palms), np.zeros_like(palms)
     hands, absences = np.isfinite(seen.radii), np.cumsum(~seen.has_hand)
-    is_same = (hands == hands[sources]).all(axis=1) & (absences == absences[sources])
-    sources = np.where(is_same, sources, frames)
-    outlines = seen.contours[sources] * seen.radii[sources, :, None, None]
+    sharp = np.flatnonzero(seen.has_hand & ~seen.blurred)
+    for frame in np.flatnonzero(seen.blurred):
+        after, least = np.searchsorted(sharp, frame), np.inf
+        for source in sharp[max(0, after - 1) : after + 1]:
+            if absences[source] != absences[frame] or (hands[source] != hands[frame]).any():
+                continue
+            fits = np.array([(1, 0, abs(source - frame))] * 2, complex)
+            for hand in np.flatnonzero(hands[frame] & ~seen.lost[frame]):
+                fits[hand] = _fit(
+                    outlines[source, hand], outlines[frame, hand], seen.radii[source, hand]
+                )
+            if (misfit := fits[hands[frame], 2].real.sum()) < least:
+                least, sources[frame], (turns[frame], shifts[frame]) = misfit, source, fits.T[:2]
+    contours = outlines[sources] * turns[..., None] + (palms + shifts)[..., None]
+    offsets = palms + shifts - turns * palms[sources]
+    warps = _pairs(np.stack([turns, 1j * turns, offsets], axis=2)).swapaxes(2, 3)
     motions = np.diff(positions, axis=0, append=positions[-1:])
-    return Track(positions, motions, positions[:, :, None] + outlines, sources, nodes)
+    return Track(positions, motions, _pairs(contours), sources, warps, nodes)
+
+
+def _pairs(points: np.ndarray) -> np.ndarray:
+    return np.stack([points.real, points.imag], axis=-1)
+
+
+def _fit(sharp: np.ndarray, smeared: np.ndarray, radius: float) -> tuple[complex, complex, float]:
+    """The turn and shift that lay a sharp outline on a smeared one, and the gap that is left."""
+    points, turn, shift = (
+        sharp[abs(sharp) <= max(_HAND_REACH * radius, abs(sharp).min())],
+        1 + 0j,
+        0j,
+    )
+    for _ in range(_FITTING_ROUNDS):
+        gaps = abs((points * turn + shift)[:, None] - smeared)
+        nearest = smeared[gaps.argmin(axis=1)]
+        turn = np.exp(1j * np.angle(np.vdot(points - points.mean(), nearest - nearest.mean())))
+        shift = nearest.mean() - turn * points.mean()
+    return turn, shift, gaps.min(axis=1).mean()
 
 
 @compiled

@@ -112,3 +112,13 @@ def test_bad_input_is_named():
         observe([np.zeros((8, 8, 5))])
     with pytest.raises(ValueError, match="frames a second"):
         observe([], rate=0)
+
+
+def test_a_sharp_contour_is_turned_and_moved_into_blurred_frames(take, seen):
+    track, blurred = predict(seen("wave", 2)), seen("wave", 2).blurred
+    frames, truth = np.flatnonzero(blurred), take("wave", 2).masks
+    assert not blurred[track.sources].any()
+    assert np.mean([overlap(track.mask(frame, SHAPE), truth[frame]) for frame in frames]) > 0.7
+    for frame in frames:
+        source, warp = track.contours[track.sources[frame], 0], track.warps[frame, 0]
+        assert np.allclose(source @ warp[:, :2].T + warp[:, 2], track.contours[frame, 0], atol=0.01)
