@@ -27,7 +27,7 @@ ANGLE_NAMES = (
     *("wrist_turn", "wrist_flexion", "yaw", "pitch", "roll"),
 )
 #: Below this confidence a match is poor.
-POOR = 0.65
+POOR = 0.7
 
 
 @dataclass(frozen=True, eq=False)

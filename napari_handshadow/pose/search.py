@@ -54,7 +54,7 @@ class Fit:
     shape: int
     cost: float = np.inf
     strain: float = 0  # the prior's part of the cost
-    clarity: float = 0  # of the edges that the photo has along its rims
+    clarity: float = 0  # of the edges that the photo has along its inner rims
     agreement: float = 1  # the share of keypoints on which the other likely fits agree
 
     @classmethod
@@ -100,7 +100,8 @@ class Fit:
         edges[:, 3] = np.maximum(edges[:, 3] - 0.4, 0)
         self.improve(target, pins, (1, 1, 1), edges)
         self.cost -= _EDGE_WEIGHT * support
-        self.clarity = edges[:, 3].sum()
+        depths = target.silhouette.depth[target.silhouette.pixels(edges[:, 1:3])]
+        self.clarity = edges[:, 3] @ (depths > 0.3 * UNIT)  # any blob has an edge round it
 
 
 def _facing(state: np.ndarray, side: Side) -> float:

@@ -16,6 +16,7 @@ from posed_hands import BEYOND_KNUCKLES, correct, hide_a_fifth, no_hand, posed_h
 from sklearn.metrics import roc_auc_score
 
 from napari_handshadow import estimate_poses, suggest
+from napari_handshadow.hand_model.skeleton import turn
 from napari_handshadow.labels import FIRST_OWN_CLASS, LIT
 from napari_handshadow.pose import ANGLE_NAMES, PoseFitter, load_prototypes
 
@@ -97,6 +98,10 @@ def rendered(seeds):
         print(f"    angle error {mean:.1f}°, median {median:.1f}°; side right {sides:.2f}")
     angles = np.array([truth.fingers for truth in truths])
     print(f"  always the median pose: {np.abs(angles - np.median(angles, axis=0)).mean():.1f}°")
+    views = [turn(37 * seed, 0, (-1) ** seed * (60 + seed % 61)) for seed in seeds[::2]]
+    sideways = [posed_hand(s, rotation=view)[0] for s, view in zip(seeds, views, strict=False)]
+    inputs = [(scene.image, scene.labels) for scene in sideways]
+    report("  edge on, within 30°", inputs, [one.keypoints for one in sideways], BEYOND_KNUCKLES)
     confident = sum(any(not p.is_poor for p in estimate_poses(*no_hand(seed))) for seed in seeds)
     print(f"  heads, boxes and lumps taken for a hand: {confident} of {len(seeds)}")
 
