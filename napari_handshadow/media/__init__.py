@@ -7,6 +7,7 @@ from .folders import (
     Found,
     find_images,
     is_hidden,
+    is_text,
     is_video,
     natural_order,
 )
@@ -26,6 +27,7 @@ __all__ = [
     "digest_of",
     "find_images",
     "is_hidden",
+    "is_text",
     "is_video",
     "natural_order",
     "open_video",

@@ -83,10 +83,14 @@ class Video(Frames):
         if index >= len(self):
             raise UnreadableImage(f"The video now ends before frame {index}.")
         with explained():
-            decoder = getattr(_this_thread, "decoder", None)
-            if decoder is None or decoder.index is not self._index:
-                decoder = _this_thread.decoder = Decoder(self.path, self._index)
-            return Photo(decoder.read(index), self.digest(index))
+            return Photo(self._decoded(index).copy(), self.digest(index))
+
+    @lru_cache(maxsize=4)  # noqa: B019 (what one thread has just shown, another suggests for)
+    def _decoded(self, index: int) -> np.ndarray:
+        decoder = getattr(_this_thread, "decoder", None)
+        if decoder is None or decoder.index is not self._index:
+            decoder = _this_thread.decoder = Decoder(self.path, self._index)
+        return decoder.read(index)
 
 
 class FrameFolder(Frames):

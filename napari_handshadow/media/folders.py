@@ -91,5 +91,9 @@ def natural_order(path: str) -> tuple[list[str | int], str]:
     return [int(part) if index % 2 else part for index, part in enumerate(parts)], path
 
 
+def is_text(name: str) -> bool:
+    return name == name.encode(errors="replace").decode()
+
+
 def is_hidden(name: str) -> bool:
     return name.startswith(".") or name in ("__MACOSX", "@eaDir")

@@ -10,8 +10,8 @@ import numpy as np
 from .images import UnreadableImage
 from .video_index import VideoIndex, decoded, open_container
 
-#: How many pixels of recent frames are kept: more for a reader who has been seen to step back.
-_PIXELS_KEPT, _PIXELS_KEPT_GOING_BACK, _FEWEST_KEPT = 12_000_000, 60_000_000, 4
+#: How many pixels of recent frames are kept: more on the way to a frame that is stepped back to.
+_PIXELS_KEPT, _PIXELS_KEPT_GOING_BACK, _FEWEST_KEPT = 2_000_000, 24_000_000, 3
 #: Decoding on is quicker than seeking, up to this many frames.
 _NEAR = 12
 _ENTRIES_TRIED = 3
@@ -32,8 +32,8 @@ class Decoder:
 
     def read(self, wanted: int) -> np.ndarray:
         """Upright 8-bit RGB."""
-        if 0 < self._asked - wanted <= _NEAR:
-            self._budget = _PIXELS_KEPT_GOING_BACK
+        is_going_back = 0 < self._asked - wanted <= _NEAR
+        self._budget = _PIXELS_KEPT_GOING_BACK if is_going_back else _PIXELS_KEPT
         self._asked = wanted
         if wanted not in self._recent and not self._reach(wanted):
             raise UnreadableImage(f"Frame {wanted} is damaged.")

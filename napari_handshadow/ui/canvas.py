@@ -14,11 +14,14 @@ _SEEN_AFTER_MS = 120
 #: After this much has gone to the screen, the other layers wait a frame, to keep frames short.
 _BYTES_PER_FRAME = 10_000_000
 _FRAME_GAP_MS = 20
+_LABELS_AWAITED_MS = 200
 
 
 class Canvas(QObject):
     #: A mask has now been on screen long enough to be approved.
     mask_seen = Signal()
+    #: A frame's labels are late, and it should be shown without them.
+    overdue = Signal()
 
     def __init__(self, viewer: napari.Viewer) -> None:
         super().__init__()
@@ -36,6 +39,9 @@ class Canvas(QObject):
         self._dwell.timeout.connect(self._on_seen)
         self._next_frame = self._timer(_FRAME_GAP_MS)
         self._next_frame.timeout.connect(self.update)
+        self._awaited: OpenImage | None = None
+        self._patience = self._timer(_LABELS_AWAITED_MS)
+        self._patience.timeout.connect(self.overdue)
         self.layers.renewed.connect(self._on_renewed)
         self.painter.painted.connect(self._on_painted)
 
@@ -51,9 +57,14 @@ class Canvas(QObject):
         self.painter.set_classes(session.project.labelled)
         self.painter.set_marking(session.view.removal)
         if image is not self._image:
-            self._stop_painting()
+            is_ready = bool(image.problem) or self._is_ready(image)
+            if is_ready and image.mask and self._is_in_same_clip(image):
+                self._marks_key, self._keeps_preview = None, False
+                self.painter.cancel_polygon()  # stopping and starting it takes a third of a step
+            else:
+                self._stop_painting()
             self._show_mask(None)
-            if not (image.problem or self._is_ready(image)):
+            if not is_ready:
                 return  # the last photo stays until this one is decoded, which avoids a flash
         if self._next_frame.isActive():
             return
@@ -74,6 +85,9 @@ class Canvas(QObject):
                 self._next_frame.start()
                 return
 
+    def shows(self, image: OpenImage) -> bool:
+        return image is self._image
+
     def shows_all_of(self, image: OpenImage) -> bool:
         """Whether its photo, and its mask or the photo without its shadow, are on screen."""
         if self._session and self._session.view.removal:
@@ -90,15 +104,22 @@ class Canvas(QObject):
         self._session = None
         self._dwell.stop()
         self._next_frame.stop()
+        self._patience.stop()
         self.painter.stop()
         self.layers.remove()
 
     def _is_ready(self, image: OpenImage) -> bool:
-        """A frame whose labels are a moment away comes with them, or they would flicker."""
-        is_soon = image.item.clip and image.annotation.start is not None
-        return image.picture is not None and not (
-            is_soon and image.mask is None and not image.annotation.has_marks
-        )
+        """Within a clip a frame waits a moment for its labels, or they would flicker."""
+        if image.picture is None or image.mask or not self._is_in_same_clip(image):
+            return image.picture is not None
+        if image is not self._awaited:
+            self._awaited = image
+            self._patience.start()
+        return not self._patience.isActive()
+
+    def _is_in_same_clip(self, image: OpenImage) -> bool:
+        left = self._image
+        return bool(left and left.photo and image.item.clip and left.item.clip == image.item.clip)
 
     def _make_way(self, image: OpenImage) -> int:
         """A large photo needs a frame to itself, so the old masks leave in the one before."""
@@ -111,10 +132,9 @@ class Canvas(QObject):
     def _update_photo(self, image: OpenImage) -> int:
         sent = self._swap(Role.PHOTO, image.picture)
         if image is not self._image:
-            left, self._image = self._image, image
-            # Within a clip the zoom stays, so that one spot can be followed.
-            if not (left and left.photo and image.item.clip and left.item.clip == image.item.clip):
+            if not self._is_in_same_clip(image):  # there the zoom stays, to follow one spot
                 self.layers.fit()
+            self._image = image
         return sent
 
     def _update_after(self, image: OpenImage) -> int:

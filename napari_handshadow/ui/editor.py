@@ -226,6 +226,7 @@ class Editor(QObject):
         sys.setswitchinterval(_THREAD_TURN_SECONDS)
         canvas = self.canvas = Canvas(self._viewer)
         canvas.mask_seen.connect(self.changed)
+        canvas.overdue.connect(self._woken)
         canvas.painter.painted.connect(self._on_painted)
         canvas.painter.filled.connect(self._on_filled)
         canvas.painter.asked.connect(self.do)

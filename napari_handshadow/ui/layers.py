@@ -17,6 +17,8 @@ from ..workflow.edits import Patch
 
 IGNORE_COLOUR = "#c4c4c4"
 _REPAIR_DELAY_MS = 30
+#: A picture up to this size, such as a clip's frame, is copied over the last.
+_COPIED_BYTES = 8_000_000
 
 
 class Role(Enum):
@@ -115,10 +117,17 @@ class Layers(QObject):
         if role in _HIDDEN_WHEN_EMPTY:
             _set_visible(layer, array is not None)
         array = _EMPTY[role] if array is None else array
-        if role in _PICTURES:
+        is_alike = layer.data is self._arrays[role] and layer.data.shape == array.shape
+        if role in _PICTURES and array.nbytes > _COPIED_BYTES:
             self._arrays[role] = array
             layer.data = array
-        elif layer.data is self._arrays[role] and layer.data.shape == array.shape:
+        elif role in _PICTURES and is_alike:  # napari then has no extents to work out
+            layer.data[:] = array
+            layer.refresh(thumbnail=False, highlight=False, extent=False)
+        elif role in _PICTURES:
+            self._arrays[role] = array.copy()
+            layer.data = self._arrays[role]
+        elif is_alike:
             return _repaint(layer, array)
         else:
             self._arrays[role] = array.copy()

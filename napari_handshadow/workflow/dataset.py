@@ -5,7 +5,6 @@ import posixpath
 from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass, field
-from itertools import groupby
 from pathlib import Path
 from typing import Any
 
@@ -16,12 +15,11 @@ from ..media import (
     IMAGE_SUFFIXES,
     VIDEO_SUFFIXES,
     Found,
-    FrameFolder,
     UnreadableImage,
     find_images,
+    is_text,
     is_video,
     natural_order,
-    open_video,
 )
 from ..project import (
     PROJECT_NAME,
@@ -34,7 +32,8 @@ from ..project import (
     find_project,
     place_project,
 )
-from .clips.clip import Clip, clips_of, frames
+from .clips.clip import Clip, clips_of
+from .clips.listing import check_frames, count_frames, mark_as_clip
 
 _KINDS = "JPEG, PNG, TIFF, BMP or WebP images, or MP4, MOV, MKV or AVI videos"
 
@@ -121,8 +120,8 @@ def open_dataset(
         raise ProjectError(" ".join([f"{source} has no {_KINDS}, to label.", *_notices(found)]))
     # What cannot be opened must not leave a project behind.
     if clip:
-        _check_frames(source, found)
-    if not found.images and not (counted := _count_frames(folder, found))[0]:
+        check_frames(source, found)
+    if not found.images and not (counted := count_frames(folder, found))[0]:
         raise ProjectError(" ".join(counted[1]))
     if classes is None:
         raise NewProject(source, is_clips=bool(clip) or not found.images)
@@ -182,43 +181,6 @@ def _search(source: Path) -> Found:
     return Found(videos=sizes) if is_video(source.name) else Found(sizes)
 
 
-def _count_frames(folder: Path, found: Found) -> tuple[dict[str, int], list[str]]:
-    """Of each video that can be read, and what to tell the user."""
-    counts, notices = {}, []
-    for name in sorted(filter(_is_text, found.videos), key=natural_order):
-        try:
-            video = open_video(folder / name)
-        except UnreadableImage as error:
-            notices.append(f"{name} cannot be opened. {error}")
-            continue
-        counts[name] = len(video)
-        if video.is_cut_short:
-            notices.append(
-                f"{name} is cut short, or its header is wrong. It opens as far as it goes:"
-                f" {frames(len(video))}."
-            )
-    return counts, notices[:5] + [f"So it is with {len(notices) - 5} more."] * (len(notices) > 5)
-
-
-def _check_frames(source: Path, found: Found) -> None:
-    if found.images and not source.is_dir():
-        raise ProjectError(f"{source} is one image. A clip is a video, or a folder of frames.")
-    for folder, names in groupby(sorted(found.images, key=natural_order), posixpath.dirname):
-        try:
-            FrameFolder([source / name for name in names]).check_sizes()
-        except UnreadableImage as error:
-            raise ProjectError(f"{source / folder} is not a clip. {error}") from error
-
-
-def _mark_as_clip(project: Project, prefix: str, clip: bool) -> None:
-    others = tuple(marked for marked in project.settings.clips if not marked.startswith(prefix))
-    if prefix.startswith(others):
-        if not clip:
-            raise ProjectError("A folder above this one was opened as a clip. Change it there.")
-    elif (marked := (*others, prefix) if clip else others) != project.settings.clips:
-        project.configure(clips=marked)
-
-
 def _list(
     project: Project,
     source: Path | None = None,
@@ -234,13 +196,13 @@ def _list(
         found = found or _search(source)
         folder = (source if source.is_dir() else source.parent).relative_to(project.root)
         prefix = "".join(f"{part}/" for part in folder.parts)
-        sizes = {prefix + name: size for name, size in found.images.items() if _is_text(name)}
+        sizes = {prefix + name: size for name, size in found.images.items() if is_text(name)}
         project.add_sources(sizes)
         if clip is not None and found.images:
             if clip:
-                _check_frames(source, found)
-            _mark_as_clip(project, prefix, clip)
-        counts, notices = _count_frames(project.root / folder, found)
+                check_frames(source, found)
+            mark_as_clip(project, prefix, clip)
+        counts, notices = count_frames(project.root / folder, found)
         for name, count in counts.items():
             project.add_video(prefix + name, found.videos[name], count)
         counts = dict.fromkeys(sizes, 1) | {prefix + name: n for name, n in counts.items()}
@@ -271,10 +233,6 @@ def _holds_work(project: Project, item: Item) -> bool:
     return item.status != Status.NEW and not (head and head.annotation.is_untouched)
 
 
-def _is_text(name: str) -> bool:
-    return name == name.encode(errors="replace").decode()
-
-
 def _notices(found: Found) -> list[str]:
     left_out = {
         "Left out, as they have their own project": [
@@ -282,7 +240,7 @@ def _notices(found: Found) -> list[str]:
         ],
         "Left out, as they cannot be read": found.closed_folders,
         "Left out, as their names are not valid text": [
-            ascii(name) for name in found.images if not _is_text(name)
+            ascii(name) for name in found.images if not is_text(name)
         ],
     }
     return [

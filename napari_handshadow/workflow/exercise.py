@@ -9,6 +9,7 @@ from ..labels import HAND, LIT, SHADOW, TASK_CLASSES
 from ..matte import remove_shadow
 from ..segment import Segmenter
 from ..suggesters.examples import example_of
+from ..video import METHODS, suggest_video
 
 
 class _Reporter(event.Listener):
@@ -40,6 +41,14 @@ def exercise() -> None:
         remove_shadow(image, labels, marks=labels == SHADOW)
     # Learning describes regions in ways that the built-in methods do not.
     example_of(image, labels, task="hand")
+    # A clip, small and large, with and without a keyframe.
+    for side, method in product((96, 900), METHODS):
+        frames = np.full((6, side, side, 3), (210, 150, 120), np.uint8)
+        for number, frame in enumerate(frames):
+            frame[side // 4 : side // 2, number * side // 6 : (number + 1) * side // 6] //= 3
+        keyframe = np.where(frames[2, ..., 0] < 100, HAND, LIT).astype(np.uint8)
+        for keyframes in ({}, {2: keyframe}):
+            list(suggest_video(list(frames), keyframes, method=method))
 
 
 if __name__ == "__main__":

@@ -246,8 +246,7 @@ class Session:
             undo()
             self.reload()
             return
-        if self.clips.can_undo:
-            self.clips.undo()
+        if self.clips.undo():
             return
         if self._departures and self._edits_here <= 0:
             departure = self._departures.pop()

@@ -127,8 +127,8 @@ class Strip(QWidget):
         session, number, anchor = self._editor.session, self._wanted, self._anchor
         if not session or number is None:
             return
-        image = session.image
-        if self._is_scrubbing and image.picture is None and not image.problem:
+        canvas = self._editor.canvas
+        if self._is_scrubbing and canvas and not canvas.shows(session.image):
             self._scrub.start(10)  # or a long drag would show no frame at all
             return
 

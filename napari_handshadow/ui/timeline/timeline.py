@@ -1,7 +1,15 @@
 """The timeline: a row of controls over the tracks."""
 
 from qtpy.QtCore import Qt
-from qtpy.QtWidgets import QDockWidget, QHBoxLayout, QLabel, QMainWindow, QProgressBar, QWidget
+from qtpy.QtWidgets import (
+    QDockWidget,
+    QHBoxLayout,
+    QLabel,
+    QMainWindow,
+    QProgressBar,
+    QSizePolicy,
+    QWidget,
+)
 
 from ...workflow.clips.clip import frames
 from ...workflow.session import Session
@@ -57,7 +65,7 @@ class Timeline(Panel):
         self.place.setMinimumWidth(
             self.fontMetrics().horizontalAdvance("Frame 0000 of 0000, 00:00.00 ")
         )
-        self.place.setSizePolicy(self.progress.sizePolicy())
+        self.place.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Preferred)
         self._frame: QDockWidget | None = None
         self._clips: object = None
 
@@ -102,7 +110,7 @@ class Timeline(Panel):
         self.progress.setVisible(job is not None)
         self.cancel.setVisible(job is not None)
         if job:
-            self.progress.setMaximum(job.total if job.done else 0)
+            self.progress.setMaximum(job.total)
             self.progress.setValue(job.done)
         if (text := self._message(session)) != self.message.text():
             self.message.setText(text)
@@ -112,11 +120,13 @@ class Timeline(Panel):
 
     def _message(self, session: Session) -> str:
         clips = session.clips
+        if clips.job and not (clips.job.done or clips.job.is_approval):
+            return "Learning from the keyframes…"
         if clips.job:
             doing = "Approving" if clips.job.is_approval else "Propagating to"
             return f"{doing} {frames(clips.job.total)}…"
         if chosen := clips.selection:
-            return f"Selected {chosen[0]}–{chosen[-1]}: {frames(len(chosen))}. {clips.outcome}"
+            return f"Selected {chosen[0]}–{chosen[-1]}: {frames(len(chosen))}."
         return clips.outcome or "Drag to scrub, Shift+drag to select, scroll to zoom."
 
     def _show_clips(self, session: Session) -> None:

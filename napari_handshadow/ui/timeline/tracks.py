@@ -98,9 +98,10 @@ class UncertaintyTrack(Track):
 
     def draw(self, painter: QPainter, scale: Scale, session: Session) -> None:
         values = np.nan_to_num(session.clips.uncertainties())
-        draw_bars(
-            painter, scale, values / max(values.max(), _LEAST_PEAK), self.height, _UNSURE_COLOUR
-        )
+        # What every frame has is mostly left out, so that the peaks stand out.
+        floor = 0.8 * values[values > 0].min() if values.any() else 0
+        heights = (values - floor) / max(values.max() - floor, _LEAST_PEAK)
+        draw_bars(painter, scale, heights, self.height, _UNSURE_COLOUR)
 
     def describe(self, session: Session, number: int) -> str:
         value = session.clips.uncertainties()[number]

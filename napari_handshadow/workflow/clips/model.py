@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 import cv2
 import numpy as np
 
-from ...labels import LIT
+from ...labels import HAND, LIT, PENUMBRA, SHADOW
 from ...media import Frames, UnreadableImage
 from ...project import Annotation, Item, Packed, Project, ProjectError, Status
 from .. import labelling
@@ -138,9 +138,12 @@ class ClipModel:
         if stored.has_marks:
             return _solved(self._frames, number, stored, self.classes).unpack()
         labels = labelling.starting_labels(stored, self.classes)
-        if unchecked := [id for id in self.classes if id not in stored.classes]:
+        if unchecked := [
+            id for id in (SHADOW, HAND) if id in self.classes and id not in stored.classes
+        ]:
             # A mask of the hand alone does not teach that its shadow is lit.
             guess = self._untaught.at(number).labels
+            unchecked += [PENUMBRA] * (SHADOW in unchecked)
             np.copyto(labels, guess, where=(labels == LIT) & np.isin(guess, unchecked))
         return labels
 

@@ -1,6 +1,7 @@
 """A clip's frame on its way to the screen. It shows its suggestion without waiting for regions."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -52,17 +53,20 @@ class OpenFrame(OpenImage):
             stored = Annotation()
         annotation = labelling.frame_in_effect(stored, settings, classes, photo.digest)
         is_blank = annotation.origin == Origin.BLANK
-        needs_regions = bool(
-            self.is_rested_on or annotation.has_marks or self.to_snap or view.regions or view.unsure
-        ) or any(flag.area for flag in self.flags)
-        if needs_regions or (annotation.start is None and not is_blank):
+        has_stripes = view.unsure or any(flag.area for flag in self.flags)
+        needs_regions = bool(annotation.has_marks or self.to_snap or view.regions or has_stripes)
+        wants_regions = needs_regions or (self.is_rested_on and self.mask is not None)
+        if annotation.start is None and not is_blank:
             self._advance_suggestion(classes)
+        elif wants_regions:
+            with suppress(Exception):  # only Clear and the stripes need it
+                self._advance_suggestion(classes)
         if annotation.start is None and is_blank:
             annotation = labelling.blank(annotation, photo)
         elif annotation.start is None and (found := self.suggestion):
             annotation = labelling.started_as(annotation, found)
         self.annotation, self.prepared = annotation, None
-        if needs_regions:
+        if wants_regions:
             recipe = replace(self._recipe(None), choice=settings.clip_choice)
             self.prepared = self._prepared.get(recipe.key, partial(_prepare, photo.pixels, recipe))
         if self.prepared and (found := self.suggestion) and found.start:

@@ -25,8 +25,9 @@ class Teacher:
         #: How often that has changed.
         self.surveys = 0
         self._project_file, self._lane = project.path, lane
-        self._model: ClipModel | None = None
-        self._failure: BaseException | None = None
+        self.model: ClipModel | None = None
+        #: What kept the latest model from being made.
+        self.failure: BaseException | None = None
         self._lesson: Future[ClipModel] | None = None
         self._rating: Future[dict[int, float]] | None = None
         self._unrated: list[int] = []
@@ -38,19 +39,13 @@ class Teacher:
     def is_busy(self) -> bool:
         return self._lesson is not None
 
-    def model(self) -> ClipModel | None:
-        """None until there is one. Raises what kept it from being made."""
-        if self._model is None and self._failure:
-            raise self._failure
-        return self._model
-
     def note_change(self) -> None:
         """The keyframes may be others now. The old model serves until there is a new one."""
         self._is_due = True
 
     def adopt(self, model: ClipModel) -> None:
-        if self._model is None or model.fingerprint != self._model.fingerprint:
-            self._model, self._failure, model.tick = model, None, self._tick
+        if self.model is None or model.fingerprint != self.model.fingerprint:
+            self.model, self.failure, model.tick = model, None, self._tick
             stride = -(-len(model) // _SURVEYED)
             items, self._surveyor = self.clip.items, None
             self._unrated = [
@@ -60,18 +55,20 @@ class Teacher:
     def advance(self, here: int, *, may_learn: bool, may_rate: bool) -> None:
         if self._lesson and self._lesson.done():
             lesson, self._lesson = self._lesson, None
-            self._failure = lesson.exception()
-            if not self._failure:
+            self.failure = lesson.exception()
+            if not self.failure:
                 self.adopt(lesson.result())
         if self._rating and self._rating.done():
             rating, self._rating = self._rating, None
             self.survey |= {} if rating.exception() else rating.result()
             self.surveys += 1
+        if not may_learn:  # whatever keeps the user busy can use its memory
+            self._surveyor = None
         if self._lesson:
             return
-        if self._is_due and (may_learn or self._model is None):
+        if self._is_due and (may_learn or self.model is None):
             self._is_due = False
-            self._lesson = self._lane.submit(partial(self._learn, self._model, here))
+            self._lesson = self._lane.submit(partial(self._learn, self.model, here))
         elif may_rate and self._unrated and not self._rating:
             numbers = self._unrated[:_SURVEYED_TOGETHER]
             del self._unrated[:_SURVEYED_TOGETHER]

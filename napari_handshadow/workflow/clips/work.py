@@ -1,15 +1,12 @@
-"""The part of a session that is about clips: the selection, propagation, and their Undo."""
+"""The part of a session that is about clips: their model, propagation, and its Undo."""
 
-import threading
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ...media import UnreadableImage
 from ...project import TOGETHER, Item, Project, ProjectError, Status, new_uuid
 from ..open_image import Lanes
 from . import propagation
@@ -17,14 +14,13 @@ from .clip import Clip, frames
 from .job import ClipJob
 from .model import ClipModel, key_of
 from .open_frame import OpenFrame
+from .playhead import Playhead
 from .propagation import NEAR, Step
 from .teacher import Teacher
+from .worth import filled_in, most_worth
 
 if TYPE_CHECKING:
     from ..session import Session
-
-#: A frame that has been open this long gets its regions, so that a stroke is answered at once.
-_REST_SECONDS = 0.25
 
 
 @dataclass(frozen=True)
@@ -38,27 +34,18 @@ class _Action:
         return "approval" if self.id.startswith(TOGETHER) else "propagation"
 
 
-class ClipWork:
+class ClipWork(Playhead):
     """Use it from the session's thread. Frames are known by their number in the open clip."""
 
     def __init__(self, session: "Session", lanes: Lanes, wake: Callable[[], None]) -> None:
-        #: The clip of the open item, and that item's number in it.
-        self.clip: Clip | None = None
-        self.number = 0
-        self.selection: range | None = None
-        self.is_playing = False
+        super().__init__(session, wake)
         self.job: ClipJob | None = None
         #: How the latest propagation or approval went, for the user.
         self.outcome = ""
         #: It rises whenever a frame's status or stored suggestion may have changed.
         self.changes = 0
 
-        self._session, self._project, self._lanes, self._wake = (
-            session,
-            session.project,
-            lanes,
-            wake,
-        )
+        self._project, self._lanes = session.project, lanes
         self._teacher: Teacher | None = None
         self._stored = self._project.revisions.uncertainties() if session.dataset.clips else {}
         self._done: list[_Action] = []
@@ -66,9 +53,6 @@ class ClipWork:
         self._edits = 0
         self._has_changed_keyframes = False
         self._visited: set[int] = set()
-        #: Where a selection that follows the open frame began.
-        self._anchor: int | None = None
-        self._rest: threading.Timer | None = None
         self._uncertainties: tuple[object, np.ndarray] | None = None
 
     # What the session tells it
@@ -80,18 +64,13 @@ class ClipWork:
         return OpenFrame(item, path, self._project, self._lanes, clip, model)
 
     def note_shown(self, item: Item) -> None:
-        clip = self._session.dataset.clips.get(item.clip or "")
-        if clip is not self.clip:
-            self.clip, self.is_playing, self._visited = clip, False, set()
-            self.deselect()
-        self.number = clip.number_of(item) if clip else 0
-        if (anchor := self._anchor) is not None:
-            self.select(anchor, self.number)
-            self._anchor = anchor
+        left = self.clip
+        super().note_shown(item)
+        if self.clip is not left:
+            self._visited = set()
         if self._teacher and self._has_changed_keyframes:  # not after every stroke
             self._teacher.note_change()
         self._has_changed_keyframes = False
-        self._await_rest()
 
     def note_edit(self, steps: int, *, is_new: bool = False) -> None:
         """One frame was edited or redone (1), or undone (-1)."""
@@ -118,88 +97,22 @@ class ClipWork:
         image = self._session.image
         if not (self.clip and isinstance(image, OpenFrame)):
             return
-        image.is_rested_on = self._rest is None and not self.is_playing
+        image.is_rested_on = self.is_at_rest
         if self._project.settings.suggestions:
             self._teacher = self._teacher or Teacher(self._project, self.clip, self._lanes.teaching)
-            is_idle = image.is_rested_on and not (image.busy or self.job)
+            is_idle = (
+                image.is_rested_on and image.prepared is not None and not (image.busy or self.job)
+            )
             may_learn = not (self.job or self.is_playing)
             self._teacher.advance(self.number, may_learn=may_learn, may_rate=is_idle)
 
     def close(self) -> None:
         self.cancel()
-        if self._rest:
-            self._rest.cancel()
+        super().close()
         if self._teacher:
             self._teacher.close()
 
-    # Moving
-
-    def go_to(self, number: int, clip: Clip | None = None) -> None:
-        """A frame that the list's filter leaves out brings the whole list back."""
-        session, clip = self._session, clip or self.clip
-        if clip is None:
-            return
-        item = clip.items[min(max(number, 0), len(clip.items) - 1)]
-        if session.place_of(item.id) is None:
-            session.arrange(session.dataset.items, "all", stay=True)
-        session.go_to(session.place_of(item.id) or 0)
-
-    def go_to_keyframe(self, direction: int) -> None:
-        """The nearest after (1) or before (-1) the open frame, or else that end of the clip."""
-        if clip := self.clip:
-            ahead = [number for number in clip.keyframes if (number - self.number) * direction > 0]
-            end = direction * len(clip.items)
-            self.go_to(min(ahead, key=lambda number: number * direction, default=end))
-
-    def select(self, first: int, last: int) -> None:
-        """Both are included, in either order."""
-        if self.clip:
-            first, last = sorted((first, last))
-            self.selection = range(max(first, 0), min(last + 1, len(self.clip.items))) or None
-            self._anchor, self.outcome = None, ""
-
-    def deselect(self) -> None:
-        self.selection = self._anchor = None
-
-    @property
-    def is_marking(self) -> bool:
-        return self._anchor is not None
-
-    def mark(self) -> None:
-        """Begin a selection that follows the open frame, or end it. One of no length is dropped."""
-        if self.clip and not self.is_marking:
-            self.select(self.number, self.number)
-            self._anchor = self.number
-        elif self._anchor == self.number:
-            self.deselect()
-        else:
-            self._anchor = None
-
-    def set_playing(self, on: bool) -> None:
-        """From the start, if the open frame is the last."""
-        if on != self.is_playing and self.clip:
-            if on and self.number == self._played[-1] and not self.is_marking:
-                self.go_to(self._played[0])
-            self.is_playing = on
-            self._await_rest()
-
-    def play_on(self) -> None:
-        if self.is_playing and self.number < self._played[-1]:
-            self.go_to(self.number + 1)
-        if self.clip and self.number >= self._played[-1]:
-            self.set_playing(False)
-
-    def seconds_to_next(self) -> float:
-        with suppress(UnreadableImage, IndexError):
-            if self.clip:
-                return self.clip.frames.time(self.number + 1) - self.clip.frames.time(self.number)
-        return 0.0
-
-    @property
-    def _played(self) -> range:
-        assert self.clip
-        is_within = self.selection and self.number in self.selection and not self.is_marking
-        return self.selection if self.selection and is_within else range(len(self.clip.items))
+    # Where to look next
 
     @property
     def surveys(self) -> int:
@@ -208,8 +121,6 @@ class ClipWork:
 
     def uncertainties(self) -> np.ndarray:
         """Each frame's from 0 to 1: NaN while nothing is known, and 0 once it is worked on."""
-        from .worth import filled_in
-
         assert self.clip
         survey = self._teacher.survey if self._teacher else {}
         key = self.clip, self.changes, self.surveys
@@ -221,8 +132,6 @@ class ClipWork:
 
     def go_to_most_worth(self) -> bool:
         """Asked again, it goes on to the next most worth. False if no frame is left to correct."""
-        from .worth import most_worth
-
         if self.clip is None:
             return False
         keyframes = self.clip.keyframes
@@ -264,7 +173,7 @@ class ClipWork:
         if not self._project.settings.suggestions:
             raise ProjectError("Approving a range needs suggestions. Turn them on under Options.")
         clip, numbers, path = self.clip, self.selection, self._project.path
-        shown_by = self._model_of(clip)
+        shown_by = self._teacher.model if self._teacher else None
 
         def work(job: ClipJob) -> Iterator[Step]:
             job.model = ClipModel(path, clip, tick=job.tick) if shown_by is None else shown_by
@@ -289,15 +198,18 @@ class ClipWork:
     def can_redo(self) -> bool:
         return bool(self._undone) and self._edits >= self._undone[-1].edits
 
-    def undo(self) -> None:
-        action = self._done[-1]
-        self.cancel()
+    def undo(self) -> bool:
+        """False if the latest step is not one on many frames, or has changed none yet."""
+        if self.can_undo:
+            self.cancel()
+        if not self.can_undo:
+            return False
         self._session.history.save_or_raise()
-        count = self._project.actions.undo(action.id)
-        if action in self._done:
-            self._undone.append(self._done.pop())
+        count = self._project.actions.undo((action := self._done[-1]).id)
+        self._undone.append(self._done.pop())
         self.outcome = f"Took back the {action.title} of {frames(count)}."
         self._session.reload(keep_undo=True)
+        return True
 
     def redo(self) -> None:
         self._session.history.save_or_raise()
@@ -363,23 +275,13 @@ class ClipWork:
 
     def _model_of(self, clip: Clip) -> ClipModel | None:
         teacher = self._teacher
-        return teacher.model() if teacher and teacher.key == key_of(self._project, clip) else None
+        if not (teacher and teacher.key == key_of(self._project, clip)):
+            return None
+        if teacher.model is None and teacher.failure:
+            raise teacher.failure.with_traceback(None)
+        return teacher.model
 
     def _is_open(self) -> np.ndarray:
         assert self.clip
         is_open = dict.fromkeys(Status, False) | {Status.NEW: True, Status.SUGGESTED: True}
         return np.array([is_open[item.status] for item in self.clip.items])
-
-    def _await_rest(self) -> None:
-        def rested() -> None:
-            if self._rest is timer:
-                self._rest = None
-                self._wake()
-
-        if self._rest:
-            self._rest.cancel()
-        self._rest = None
-        if self.clip and not self.is_playing:
-            self._rest = timer = threading.Timer(_REST_SECONDS, rested)
-            timer.daemon = True
-            timer.start()

@@ -3,7 +3,6 @@
 from collections.abc import Collection
 
 import numpy as np
-from scipy.ndimage import distance_transform_edt, uniform_filter1d
 
 #: A correction helps about this share of a clip, and at least this many frames, on either side.
 _REACH_SHARE, _LEAST_REACH = 0.02, 8
@@ -18,11 +17,13 @@ def filled_in(known: np.ndarray) -> np.ndarray:
 
 def most_worth(uncertainty: np.ndarray, is_open: np.ndarray, seen: Collection[int]) -> int | None:
     """An open frame in an unsure stretch, away from the keyframes and others that were ``seen``."""
-    worth = uniform_filter1d(np.nan_to_num(uncertainty), _SMOOTHED, mode="nearest") + 1e-6
+    padded = np.pad(np.nan_to_num(uncertainty), _SMOOTHED // 2, mode="edge")
+    worth = np.convolve(padded, np.ones(_SMOOTHED), "valid") + 1e-6
     if seen:
-        is_unseen = np.ones(len(worth), bool)
-        is_unseen[list(seen)] = False
+        places, numbers = np.array([-np.inf, *sorted(seen), np.inf]), np.arange(len(worth))
+        after = np.searchsorted(places, numbers)
+        distances = np.minimum(places[after] - numbers, numbers - places[after - 1])
         reach = max(_LEAST_REACH, _REACH_SHARE * len(worth))
-        worth *= 1 - np.exp(-np.square(distance_transform_edt(is_unseen) / reach))
+        worth *= 1 - np.exp(-np.square(distances / reach))
     worth *= is_open
     return int(worth.argmax()) if worth.any() else None
