@@ -13,7 +13,7 @@ _PLAIN = re.compile(
     r"([ ._-]|frames?|f|images?|imgs?|in|gt|masks?|labels?|bin|seg|pred|out)*", re.I
 )
 _AMBIGUOUS = (
-    "Its frame could be counted from 0 or from 1. Say which with --first-frame,"
+    "Its frame could be counted from 0 or from 1. Say which (--first-frame),"
     " or name it {}, counting from 0."
 )
 

@@ -35,19 +35,22 @@ class Decoder:
         is_going_back = 0 < self._asked - wanted <= _NEAR
         self._budget = _PIXELS_KEPT_GOING_BACK if is_going_back else _PIXELS_KEPT
         self._asked = wanted
-        if wanted not in self._recent and not self._reach(wanted):
+        if wanted not in self._recent:
+            self._reach(wanted)
+        if wanted not in self._recent:
             raise UnreadableImage(f"Frame {wanted} is damaged.")
         pixels = self._reformatter.reformat(self._recent[wanted], format="rgb24").to_ndarray()
         return np.ascontiguousarray(np.rot90(pixels, self.index.turns))
 
-    def _reach(self, wanted: int) -> bool:
+    def _reach(self, wanted: int) -> None:
         import av
 
         index = self.index
         entry = bisect_right(index.entries, wanted) - 1
         start = index.entries[entry] if entry >= 0 else 0
-        if start - _NEAR <= self._next <= wanted and self._decode_to(wanted):
-            return True
+        if start - _NEAR <= self._next <= wanted:
+            self._decode_to(wanted)
+            return
         # Some containers land after the time that was asked for.
         for earlier in range(entry, max(entry - _ENTRIES_TRIED, 0), -1):
             try:
@@ -56,10 +59,10 @@ class Decoder:
                 break
             self._frames = self._decoding(after_seek=True)
             if self._decode_to(wanted):
-                return True
+                return
         self._container.close()
         self._restart()
-        return self._decode_to(wanted)
+        self._decode_to(wanted)
 
     def _restart(self) -> None:
         self._container, self._stream = open_container(self._path)
@@ -71,6 +74,8 @@ class Decoder:
         return _placed_frames(packets, self._places, self.index.by_position, after_seek)
 
     def _decode_to(self, wanted: int) -> bool:
+        """False if decoding began after that frame. True does not say that it came out."""
+        is_in_time = False
         most = max(_FEWEST_KEPT, self._budget // (self.index.shape[0] * self.index.shape[1]))
         for place, frame in self._frames:
             self._next = place + 1
@@ -78,10 +83,11 @@ class Decoder:
             self._recent[place] = frame
             while len(self._recent) > most:
                 del self._recent[next(iter(self._recent))]
+            is_in_time |= place <= wanted
             if place >= wanted:
-                return place == wanted
+                return is_in_time
         self._next = len(self._places)
-        return False
+        return is_in_time
 
 
 def _placed_frames(

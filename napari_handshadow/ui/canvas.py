@@ -130,7 +130,11 @@ class Canvas(QObject):
         return _BYTES_PER_FRAME if emptied else 0
 
     def _update_photo(self, image: OpenImage) -> int:
-        sent = self._swap(Role.PHOTO, image.picture)
+        picture = image.picture
+        if image.item.clip and picture is not None and not self.layers.holds(Role.PHOTO, picture):
+            sent = self.layers.show_frame(picture)
+        else:
+            sent = self._swap(Role.PHOTO, picture)
         if image is not self._image:
             if not self._is_in_same_clip(image):  # there the zoom stays, to follow one spot
                 self.layers.fit()

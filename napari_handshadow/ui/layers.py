@@ -17,8 +17,6 @@ from ..workflow.edits import Patch
 
 IGNORE_COLOUR = "#c4c4c4"
 _REPAIR_DELAY_MS = 30
-#: A picture up to this size, such as a clip's frame, is copied over the last.
-_COPIED_BYTES = 8_000_000
 
 
 class Role(Enum):
@@ -67,6 +65,7 @@ class Layers(QObject):
         #: What each layer was asked to show, and the array that it was given for that.
         self._sources: dict[Role, np.ndarray | None] = {}
         self._arrays: dict[Role, np.ndarray] = {}
+        self._frame: np.ndarray | None = None
         self._classes: Sequence[LabelClass] = ()
         self._opacity_before_peek: dict[Role, float] = {}
         self._repair = QTimer(self)
@@ -117,17 +116,10 @@ class Layers(QObject):
         if role in _HIDDEN_WHEN_EMPTY:
             _set_visible(layer, array is not None)
         array = _EMPTY[role] if array is None else array
-        is_alike = layer.data is self._arrays[role] and layer.data.shape == array.shape
-        if role in _PICTURES and array.nbytes > _COPIED_BYTES:
+        if role in _PICTURES:
             self._arrays[role] = array
             layer.data = array
-        elif role in _PICTURES and is_alike:  # napari then has no extents to work out
-            layer.data[:] = array
-            layer.refresh(thumbnail=False, highlight=False, extent=False)
-        elif role in _PICTURES:
-            self._arrays[role] = array.copy()
-            layer.data = self._arrays[role]
-        elif is_alike:
+        elif layer.data is self._arrays[role] and layer.data.shape == array.shape:
             return _repaint(layer, array)
         else:
             self._arrays[role] = array.copy()
@@ -135,6 +127,18 @@ class Layers(QObject):
                 layer.data = self._arrays[role]
             layer.editable = role == Role.MARKS
         return array.nbytes
+
+    def show_frame(self, picture: np.ndarray) -> int:
+        """Copied over the last one, so that napari has no extents to work out."""
+        layer = self[Role.PHOTO]
+        if layer.data is self._frame and layer.data.shape == picture.shape:
+            layer.data[:] = picture
+            layer.refresh(thumbnail=False, highlight=False, extent=False)
+        else:
+            self._frame = picture.copy()
+            self.show(Role.PHOTO, self._frame)
+        self._sources[Role.PHOTO] = picture
+        return picture.nbytes
 
     def fit(self) -> None:
         self._viewer.fit_to_view(layers=[self[Role.PHOTO]], margin=0.02)

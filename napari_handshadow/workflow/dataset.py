@@ -4,13 +4,13 @@ import os
 import posixpath
 from collections.abc import Collection
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from ..formats import MANIFEST_NAME
 from ..formats.own import photos_of
-from ..labels import TASK_CLASSES
+from ..labels import HAND, TASK_CLASSES
 from ..media import (
     IMAGE_SUFFIXES,
     VIDEO_SUFFIXES,
@@ -28,7 +28,6 @@ from ..project import (
     Project,
     ProjectError,
     Status,
-    built_in_classes,
     find_project,
     place_project,
 )
@@ -145,7 +144,8 @@ def set_task(project: Project, task: str) -> bool:
     with project.transaction():
         if any(_holds_work(project, item) for item in project.items()):
             return False
-        wanted = built_in_classes(TASK_CLASSES[task])
+        ids = TASK_CLASSES[task]
+        wanted = [replace(c, labelled=c.id in ids) for c in project.classes if c.id <= HAND]
         for known in sorted(wanted, key=lambda known: not known.labelled):  # never none at all
             project.save_class(known)
     return True

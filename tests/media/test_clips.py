@@ -150,3 +150,22 @@ def test_frames_in_a_folder_have_one_size(tmp_path):
     for read in (frames.check_sizes, lambda: frames[2]):
         with pytest.raises(UnreadableImage, match="96 × 48, but the clip's first is 96 × 64"):
             read()
+
+
+@pytest.mark.parametrize("suffix", ["mp4", "mkv", "avi"])
+def test_a_damaged_file_gives_frames_or_a_reason(tmp_path, suffix):
+    whole, random = (
+        clip(tmp_path / f"a.{suffix}", **B_FRAMES).read_bytes(),
+        np.random.default_rng(0),
+    )
+    read = 0
+    for trial in range(12):
+        data = np.frombuffer(whole, np.uint8).copy()
+        data[random.integers(len(data), size=12)] = random.integers(256, size=12)
+        (path := tmp_path / f"{trial}.{suffix}").write_bytes(data)
+        for index in (60, 3, 30):
+            try:
+                read += read_photo(path, index).pixels.ndim == 3
+            except UnreadableImage as error:
+                assert str(error)
+    assert read > 12

@@ -31,6 +31,7 @@ def test_a_clip_is_labelled_with_the_mouse_and_a_few_keys(viewer):
     session = viewer.session
     drag(viewer, 3, 20)
     assert (viewer.look() == 4)[scene(20)[1] == 4].mean() > 0.9
+    assert np.array_equal(viewer.viewer.layers["Photo"].data, session.clips.clip.frames[20])
     viewer.viewer.scene.camera.zoom = zoom = viewer.viewer.scene.camera.zoom * 0.8
     viewer.drag((85, 100), (85, 115))
     viewer.look()

@@ -40,7 +40,11 @@ class Importing(Panel):
         self.format = choices({"automatic": None} | {name: name for name in READERS})
         self.foreground = choices({}, "The class of 0/1 and 0/255 masks and probability maps.")
         self.threshold = text_field("0.5", "Where the class begins in a probability map.")
-        self.add_row(QLabel("Format"), self.format)
+        self.first_frame = choices(
+            {"frames from ?": None, "frames from 0": 0, "frames from 1": 1},
+            "The number of a video's first frame in the masks' names, where they leave a doubt.",
+        )
+        self.add_row(QLabel("Format"), self.format, self.first_frame)
         self.add_row(QLabel("Masks show"), self.foreground, QLabel("above"), self.threshold)
         self.threshold.setMaximumWidth(self.fontMetrics().horizontalAdvance("0" * 8))
         self.switches = {
@@ -63,6 +67,7 @@ class Importing(Panel):
 
     def show_session(self, session: Session) -> None:
         project = session.project
+        self.first_frame.setVisible(any(clip.is_video for clip in session.dataset.clips.values()))
         if self._classes != (classes := (project.path, project.classes)):
             self._classes = classes
             self._forget_answers()
@@ -108,6 +113,7 @@ class Importing(Panel):
             self.format.currentData(),
             foreground=self.foreground.currentData(),
             threshold=threshold,
+            first_frame=self.first_frame.currentData(),
             orientation=answers.pop(None, None),
             mapping={str(value): name for value, name in answers.items()},
             add_classes=bool(answers),

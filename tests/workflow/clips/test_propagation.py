@@ -39,7 +39,9 @@ def test_a_frame_shows_its_suggestion_unasked_and_without_regions(session):
     session.clips.set_playing(True)
     go(session, 20)
     assert session.image.prepared is None
-    assert (session.image.mask.labels == scene(20)[1]).mean() > 0.97
+    suggested = ClipModel(session.project.path, session.clips.clip).at(20).start.unpack()
+    assert np.array_equal(session.image.mask.labels, suggested)
+    assert (suggested[scene(20)[1] == 4] == 4).mean() > 0.9
     assert states(session) == [Annotation()] * 40
 
 
