@@ -1,5 +1,7 @@
 """The ways into the editor: the command, drag and drop, and File > Open Sample."""
 
+import ctypes
+import platform
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -13,9 +15,11 @@ if TYPE_CHECKING:
     from .dock import EditorDock
 
 SAMPLES_URI = "handshadow://samples"
+_M_ARENA_MAX = -8
 
 
 def run_editor(source: Path, project_file: Path | None = None) -> None:
+    share_one_heap()
     viewer = napari.Viewer(title="Handshadow", show=False)
     dock = dock_of(viewer)
     give_the_photo_room(dock)
@@ -23,6 +27,12 @@ def run_editor(source: Path, project_file: Path | None = None) -> None:
     viewer.show()
     dock.window().showMaximized()
     napari.run()
+
+
+def share_one_heap() -> None:
+    """glibc keeps freed memory apart for each thread: a sixth of all that a long clip takes."""
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
 
 
 def give_the_photo_room(dock: "EditorDock") -> None:

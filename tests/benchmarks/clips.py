@@ -20,7 +20,7 @@ import numpy as np
 from editor import Watch
 from footage import scene, write_video
 
-from napari_handshadow.ui.launch import give_the_photo_room
+from napari_handshadow.ui.launch import give_the_photo_room, share_one_heap
 from napari_handshadow.workflow.warm_up import warm_up
 
 
@@ -48,6 +48,7 @@ def steps(watch, title, action, count=40):
 
 
 def measure(video, propagated):
+    share_one_heap()  # as the command does
     viewer = napari.Viewer()
     watch = Watch(viewer)
     editor, chance = watch.editor, np.random.default_rng(0)

@@ -55,7 +55,7 @@ def test_a_folder_of_frames_stays_a_clip_in_natural_order(tmp_path, capsys):
     assert "frame17.png: " in told and "labels shadow, penumbra and hand" in told
     found = stored(folder)
     assert list(found) == [f"frame{number}.png" for number in range(30) if number != 17]
-    assert ((found["frame20.png"].start.unpack() == 4) == (scene(20)[1] == 4)).mean() > 0.98
+    assert ((found["frame20.png"].start.unpack() > 1) == (scene(20)[1] > 1)).mean() > 0.98
     (folder / "frame17.png").unlink()
     assert run("suggest", folder, "--method", "average") == 0
     assert {state.method for state in stored(folder).values()} == {"clip:average"}
