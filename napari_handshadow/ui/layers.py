@@ -65,7 +65,7 @@ class Layers(QObject):
         #: What each layer was asked to show, and the array that it was given for that.
         self._sources: dict[Role, np.ndarray | None] = {}
         self._arrays: dict[Role, np.ndarray] = {}
-        self._frame: np.ndarray | None = None
+        self._frame = np.zeros(0, np.uint8)
         self._classes: Sequence[LabelClass] = ()
         self._opacity_before_peek: dict[Role, float] = {}
         self._repair = QTimer(self)
