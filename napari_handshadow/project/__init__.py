@@ -4,6 +4,7 @@ from .classes import PRESETS, LabelClass, Preset, built_in_classes, matching_ids
 from .database import Conflict, ProjectError
 from .findings import Concern, Finding
 from .location import PROJECT_NAME, PROJECT_SUFFIX, data_folder, find_project, place_project
+from .poses import Pose, Poses
 from .records import (
     DEFAULT_WEIGHTS,
     Annotation,
@@ -18,6 +19,7 @@ from .records import (
     new_uuid,
 )
 from .store import Project
+from .tags import Tag
 from .versions import TOGETHER, Version
 
 __all__ = [
@@ -36,12 +38,15 @@ __all__ = [
     "LabelClass",
     "Origin",
     "Packed",
+    "Pose",
+    "Poses",
     "Preset",
     "Project",
     "ProjectError",
     "Revision",
     "Settings",
     "Status",
+    "Tag",
     "Version",
     "built_in_classes",
     "data_folder",

@@ -11,6 +11,7 @@ import imagecodecs
 import numpy as np
 
 from .database import ProjectError
+from .poses import Poses
 
 
 class Status(StrEnum):
@@ -63,6 +64,9 @@ class Settings:
     #: sub-folders is a clip of its own.
     clips: tuple[str, ...] = ()
     clip_method: str = "auto"
+    #: Whether hands get keypoints, and whether the editor looks for gestures in clips.
+    keypoints: bool = False
+    gestures: bool = False
     #: The id of the item that was open last.
     last_item: int | None = None
 
@@ -158,6 +162,10 @@ class Annotation:
     flaws: Packed | None = None
     #: The disputes and conflicts that the user has ruled on, each by what it is about.
     settled: tuple[str, ...] = ()
+    #: The hands' poses, frozen at their first edit. Until then None, and they follow the mask.
+    poses: Poses | None = None
+    #: Those last approved. None if nobody has checked the keypoints, and () if there is no hand.
+    approved_poses: Poses | None = None
 
     @property
     def has_marks(self) -> bool:
@@ -168,7 +176,8 @@ class Annotation:
         """Whether it holds at most a suggestion: none of the user's work, and no import."""
         is_open = self.status in (Status.NEW, Status.SUGGESTED) and self.origin.follows_settings
         has_removal = self.flaws or self.weights != DEFAULT_WEIGHTS
-        return is_open and not (self.has_marks or self.approved or has_removal)
+        has_poses = self.poses is not None
+        return is_open and not (self.has_marks or self.approved or has_removal or has_poses)
 
 
 def new_uuid() -> str:

@@ -8,10 +8,12 @@ from datetime import UTC, datetime
 from functools import cache
 
 from .database import Conflict, Database, ProjectError
+from .poses import read_poses
 from .records import Annotation, Approval, Origin, Packed, Revision, Status, with_tuples
 
 LABELS = "labels"
 _ARRAYS = ("start", "confidence", "strokes", "pins", "approved", "flaws")
+_POSES = ("poses", "approved_poses")
 _DETAILS = (
     "digest",
     "classes",
@@ -25,6 +27,7 @@ _DETAILS = (
     "approved_method",
     "weights",
     "settled",
+    *_POSES,
 )
 _NEWEST = "FROM revisions WHERE item = ? AND kind = ? ORDER BY id DESC LIMIT 1"
 #: Equal for revisions ``r`` that have the same annotation.
@@ -139,6 +142,7 @@ class Revisions:
         )
         try:
             fields = with_tuples(json.loads(row["details"]))
+            fields |= {name: read_poses(fields.get(name)) for name in _POSES}
             fields |= {a["role"]: Packed((a["height"], a["width"]), a["data"]) for a in arrays}
             annotation = Annotation(Status(row["status"]), Origin(row["origin"]), **fields)
         except (AttributeError, TypeError, ValueError) as error:
@@ -160,7 +164,7 @@ def insert(
         "origin": annotation.origin,
         "author": author,
         "created": created,
-        "details": json.dumps({name: getattr(annotation, name) for name in _DETAILS}),
+        "details": json.dumps({name: getattr(annotation, name) for name in _DETAILS}, default=vars),
     }
     id = connection.execute(
         f"INSERT INTO revisions ({', '.join(row)}) VALUES (:{', :'.join(row)})", row

@@ -34,7 +34,8 @@ class Versions:
             " LEFT JOIN revision_arrays ON revision = id AND role = 'approved'"
             " WHERE item = ? AND (kind = ? OR kind = ? AND array IS NOT NULL)"
             " GROUP BY CASE kind WHEN ? THEN uuid"
-            "  ELSE array || json_extract(details, '$.approved_classes') END ORDER BY first",
+            "  ELSE array || json_extract(details, '$.approved_classes', '$.approved_poses') END"
+            " ORDER BY first",
             *(item, _SET_ASIDE, LABELS, _SET_ASIDE),
         )
         return [version for uuid, _ in rows if (version := self.get(uuid))]
