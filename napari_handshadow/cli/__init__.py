@@ -6,14 +6,32 @@ from collections.abc import Sequence
 
 from .arguments import parse
 
+_REPORT = "That is a fault of ours: please report it, with the output under PYTHONDEVMODE=1."
+
 
 def main(argv: Sequence[str] | None = None) -> int:
     if argv is None and sys.getfilesystemencoding() != "utf-8" and "utf8" not in sys._xoptions:
         # File names and class names are UTF-8 in projects and exports, whatever the locale says.
         command = [sys.executable, "-X", "utf8", *sys.orig_argv[1:]]
         os.execv(sys.executable, command)
-    arguments = parse(sys.argv[1:] if argv is None else argv)
+    try:
+        arguments = parse(sys.argv[1:] if argv is None else argv)
 
-    from .commands import run
+        from .commands import run
 
-    return run(arguments)
+        status = run(arguments)
+        if sys.stdout:
+            sys.stdout.flush()
+        return status
+    except KeyboardInterrupt:
+        print("handshadow: interrupted.", file=sys.stderr)
+        return 130
+    except BrokenPipeError:  # as in `handshadow review | head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except MemoryError:
+        print("handshadow: there is not enough memory. A lower --jobs needs less.", file=sys.stderr)
+    except Exception as error:
+        if sys.flags.dev_mode:
+            raise
+        print(f"handshadow: it stopped at {error!r}. {_REPORT}", file=sys.stderr)
+    return 1

@@ -6,6 +6,7 @@ from argparse import Namespace
 from contextlib import suppress
 
 from ..formats import ExportError, LabelsError
+from ..media import UnreadableImage
 from ..project import ProjectError
 from ..workflow.dataset import NewProject
 from ..workflow.practice import label_samples, practice_folder
@@ -31,12 +32,14 @@ def run(arguments: Namespace) -> int:
     }
     try:
         return commands[arguments.command](arguments)
-    except (ProjectError, ExportError, LabelsError, OSError) as error:
-        tell(f"handshadow: {error}")
-        return 1
-    except KeyboardInterrupt:
-        tell("handshadow: interrupted.")
-        return 130
+    except BrokenPipeError:
+        raise
+    except (ProjectError, ExportError, LabelsError, UnreadableImage) as error:
+        tell(f"handshadow: {error}".replace("\n", " "))
+    except OSError as error:
+        where = f"{error.filename}: " if error.filename else ""
+        tell(f"handshadow: {where}{error.strerror or error}.")
+    return 1
 
 
 def _edit(arguments: Namespace) -> int:

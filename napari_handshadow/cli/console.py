@@ -1,5 +1,6 @@
 """What the commands share: opening a source, and telling the user how it goes."""
 
+import re
 import sys
 from argparse import Namespace
 from collections.abc import Iterator, Mapping
@@ -10,6 +11,8 @@ from tqdm import tqdm
 from ..labels import HAND, LIT
 from ..workflow.batch import Progress
 from ..workflow.dataset import Dataset, open_dataset, open_or_begin, set_task
+
+_CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f]")
 
 
 def tell_about(dataset: Dataset, arguments: Namespace) -> None:
@@ -55,20 +58,29 @@ def opened(arguments: Namespace, *, may_begin: bool = False) -> Iterator[Dataset
 def progress_bar(title: str) -> Iterator[Progress]:
     with tqdm(desc=title, unit=" images", leave=False, disable=None) as bar:
 
-        def show(done: int, total: int) -> None:
+        def update(done: int, total: int) -> None:
             bar.total = total
             bar.update(done - bar.n)
 
-        yield show
+        yield update
 
 
 def conclude(summary: object, failures: Mapping[str, str]) -> int:
     """Print the result, and give the exit status."""
     for path, reason in failures.items():
         tell(f"{path}: {reason}")
-    print(summary)
+    show(summary)
     return 1 if failures else 0
 
 
+def show(result: object) -> None:
+    print("\n".join(map(plain, str(result).split("\n"))))
+
+
 def tell(message: str) -> None:
-    print(message, file=sys.stderr)
+    print(plain(message), file=sys.stderr)
+
+
+def plain(text: str) -> str:
+    """On one line, so that no name from a file can control the terminal."""
+    return _CONTROLS.sub(lambda found: ascii(found[0])[1:-1], text)

@@ -14,14 +14,14 @@ from ..workflow.batch import images
 from ..workflow.review.api import Review
 from ..workflow.review.versions import describe
 from ..workflow.suggesting import suggest_all
-from .console import conclude, progress_bar, tell, tell_about
+from .console import conclude, plain, progress_bar, show, tell, tell_about
 from .suggesting import learned_for_drafts
 
 
 def status(arguments: Namespace) -> int:
     with _opened(arguments) as review:
         found = review.status()
-    print(json.dumps(asdict(found), default=str, indent=2) if arguments.json else found)
+    show(json.dumps(asdict(found), default=str, indent=2) if arguments.json else found)
     return 0
 
 
@@ -51,7 +51,7 @@ def review(arguments: Namespace) -> int:
             failures |= _write_sheet(opened, list(listed)[:MOST_TILES], sheet)
         statuses = {item.name: item.status for item in opened.dataset.items}
     for path, score in listed.items():
-        print(path, statuses[path], *([] if score is None else [f"{score:.3f}"]), sep="\t")
+        print(plain(path), statuses[path], *([] if score is None else [f"{score:.3f}"]), sep="\t")
     for path, reason in failures.items():
         tell(f"{path}: {reason}")
     return 1 if failures else 0
@@ -86,7 +86,7 @@ def restore(arguments: Namespace) -> int:
         print(f"{image} has no approved version.")
         return 0
     for number, version in versions.items():
-        print(number, describe(version, head.annotation), sep="\t")
+        print(number, plain(describe(version, head.annotation)), sep="\t")
     return 0
 
 

@@ -18,6 +18,7 @@ MANIFEST_NAME = "handshadow-export.json"
 _STAGING_SUFFIX = ".handshadow-partial"
 _LEFT_BY_FILE_BROWSERS = (".DS_Store", "Thumbs.db", "desktop.ini")
 _CLOCK_SLACK_SECONDS = 3
+_LONGEST_NAME = 50
 
 
 class ExportError(Exception):
@@ -28,7 +29,9 @@ def accepts_export(folder: Path) -> bool:
     """Whether the folder is meant for one: new, empty, or holding an earlier one."""
     if folder.is_file():
         return False
-    return (folder / MANIFEST_NAME).is_file() or next(_files_under(folder), None) is None
+    if (folder / MANIFEST_NAME).is_file() or _is_half_replaced(folder):
+        return True
+    return next(_files_under(folder), None) is None
 
 
 class Destination:
@@ -42,18 +45,24 @@ class Destination:
             raise ExportError(f"An export is a folder, not a file like {folder}. Choose a new one.")
         self._folder = folder
         self._checked_at = 0.0
-        self._refuse_others_files()
+        if not (is_half_replaced := _is_half_replaced(folder)):
+            self._refuse_others_files()
         self._staging = _staging_for(folder)
-        self._lock = sqlite3.connect(self._staging / "lock", timeout=0, isolation_level=None)
+        self._staging.mkdir(parents=True, exist_ok=True)
+        self.kept, self._new, self._old, self._gone = (
+            self._staging / name for name in ("kept", "new", "old", "gone")
+        )
+        self._lock = _locked(self._staging / "lock", folder)
         try:
-            self._lock.execute("BEGIN EXCLUSIVE")  # a lock that ends with its process, everywhere
-        except sqlite3.Error as error:
+            self._settle()
+            if is_half_replaced:
+                self._refuse_others_files()
+        except BaseException:
             self._lock.close()
-            raise ExportError(f"Another export is being written to {folder}.") from error
-        self.kept, self._new, self._old = (self._staging / n for n in ("kept", "new", "old"))
-        for leftover in (self._new, self._old):
-            shutil.rmtree(leftover, ignore_errors=True)
-            leftover.mkdir()
+            raise
+        self._clear()
+        for empty in (self._new, self._old):
+            empty.mkdir()
         self.kept.mkdir(exist_ok=True)
         self._checksums: dict[str, int] = {}
         self._made_folders: set[str] = set()
@@ -87,11 +96,32 @@ class Destination:
     def __exit__(self, kind: type[BaseException] | None, *details: object) -> None:
         is_over = kind is None or issubclass(kind, CancelledError | ExportError)
         is_over = is_over or not any(self.kept.iterdir())
-        for folder in (self._new, self._old, *[self.kept] * is_over):
-            shutil.rmtree(folder, ignore_errors=True)
+        if _is_half_replaced(self._folder):  # even putting it back failed: the next run settles it
+            self._lock.close()
+            return
+        self._clear(*[self.kept] * is_over)
         self._lock.close()
         if is_over:
             shutil.rmtree(self._staging, ignore_errors=True)
+
+    def _clear(self, *more: Path) -> None:
+        # New files go first, and their manifest before them: see `_is_half_replaced`.
+        with suppress(OSError):
+            (self._new / MANIFEST_NAME).unlink()
+        for folder in (self._new, self._old, self._gone, *more):
+            shutil.rmtree(folder, ignore_errors=True)
+
+    def _settle(self) -> None:
+        """After a kill in `_exchange`, make whole again whichever export the folder has part of."""
+        if _is_half_replaced(self._folder):
+            self._folder.mkdir(exist_ok=True)
+            for path in self._manifest_last(self._new if self._gone.exists() else self._old):
+                if not os.path.lexists(self._folder / path.name):
+                    path.rename(self._folder / path.name)
+
+    def _manifest_last(self, folder: Path) -> list[Path]:
+        paths = (path for path in folder.iterdir() if path != self._staging)
+        return sorted(paths, key=lambda path: path.name == MANIFEST_NAME)
 
     def _place(self, name: str) -> Path:
         if (folder := name.rpartition("/")[0]) not in self._made_folders:
@@ -101,14 +131,10 @@ class Destination:
 
     def _exchange(self) -> None:
         """The folder itself stays: it may be a mount point, or some shell's working folder."""
-
-        def manifest_last(folder: Path) -> list[Path]:
-            paths = (path for path in folder.iterdir() if path != self._staging)
-            return sorted(paths, key=lambda path: path.name == MANIFEST_NAME)
-
-        # The manifest leaves last and arrives first, so it lists the files at every moment.
-        moves = [(path, self._old / path.name) for path in manifest_last(self._folder)]
-        moves += [(path, self._folder / path.name) for path in manifest_last(self._new)[::-1]]
+        # The manifest leaves first and arrives last, so the folder has one only while it is whole.
+        moves = [(path, self._old / path.name) for path in self._manifest_last(self._folder)[::-1]]
+        moves += [(self._old, self._gone)]
+        moves += [(path, self._folder / path.name) for path in self._manifest_last(self._new)]
         begun = []
         try:
             for source, target in moves:
@@ -141,11 +167,35 @@ class Destination:
 
 def _staging_for(folder: Path) -> Path:
     """Beside the folder or, where files could not be moved in from there, inside it."""
-    staging = folder.parent / f".{folder.name[:50]}{_STAGING_SUFFIX}"
     if folder.exists() and (os.path.ismount(folder) or not os.access(folder.parent, os.W_OK)):
-        staging = folder / _STAGING_SUFFIX
-    staging.mkdir(parents=True, exist_ok=True)
-    return staging
+        return folder / _STAGING_SUFFIX
+    name = folder.name
+    if len(name) > _LONGEST_NAME:
+        name = f"{name[:_LONGEST_NAME]}{zlib.crc32(os.fsencode(name)):x}"
+    return folder.parent / f".{name}{_STAGING_SUFFIX}"
+
+
+def _is_half_replaced(folder: Path) -> bool:
+    """Whether files have begun to change places, and the new manifest has not arrived."""
+    staging = _staging_for(folder)
+    has_begun = (staging / "gone").exists() or any(staging.glob("old/*"))
+    return has_begun and (staging / "new" / MANIFEST_NAME).exists()
+
+
+def _locked(file: Path, folder: Path) -> sqlite3.Connection:
+    """A lock that ends with its process, on every system."""
+    lock = None
+    try:
+        lock = sqlite3.connect(file, timeout=0, isolation_level=None)
+        lock.execute("PRAGMA journal_mode = OFF")
+        lock.execute("BEGIN EXCLUSIVE")
+    except sqlite3.Error as error:
+        if lock:
+            lock.close()
+        if error.sqlite_errorcode == sqlite3.SQLITE_BUSY:
+            raise ExportError(f"Another export is being written to {folder}.") from error
+        raise ExportError(f"Cannot write to {folder}: {error}.") from error
+    return lock
 
 
 def _listed_files(folder: Path) -> dict[str, int] | None:
@@ -166,7 +216,7 @@ def _listed_files(folder: Path) -> dict[str, int] | None:
 def _files_under(folder: Path, prefix: str = "") -> Iterator[str]:
     with suppress(FileNotFoundError), os.scandir(folder / prefix) as entries:
         for entry in entries:
-            if entry.name == _STAGING_SUFFIX or entry.name in _LEFT_BY_FILE_BROWSERS:
+            if entry.name in (_STAGING_SUFFIX, *_LEFT_BY_FILE_BROWSERS) or entry.name[:2] == "._":
                 continue
             if entry.is_dir(follow_symlinks=False):
                 yield from _files_under(folder, f"{prefix}{entry.name}/")

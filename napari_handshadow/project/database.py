@@ -1,4 +1,4 @@
-"""The project's tables, and a connection whose failures are explained."""
+"""A connection to a project file, whose failures are explained."""
 
 import os
 import sqlite3
@@ -7,47 +7,18 @@ from contextlib import contextmanager
 from pathlib import Path
 from urllib.parse import quote
 
-FORMAT_VERSION = 1
-APPLICATION_ID = int.from_bytes(b"HSHD")
-_LOCK_WAIT_SECONDS = 2
+from .schema import APPLICATION_ID, FORMAT_VERSION, STATEMENTS, difference
 
-_TABLES = """
-CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL);
-CREATE TABLE classes (
-    id INTEGER PRIMARY KEY, uuid TEXT NOT NULL UNIQUE, name TEXT NOT NULL, colour TEXT NOT NULL,
-    labelled INTEGER NOT NULL);
-CREATE TABLE sources (
-    id INTEGER PRIMARY KEY, path TEXT NOT NULL UNIQUE, size INTEGER, hash TEXT,
-    is_video INTEGER NOT NULL DEFAULT 0);
-CREATE TABLE items (
-    id INTEGER PRIMARY KEY, source INTEGER NOT NULL REFERENCES sources,
-    frame INTEGER NOT NULL DEFAULT 0, status TEXT NOT NULL DEFAULT 'new', UNIQUE (source, frame));
-CREATE TABLE revisions (
-    id INTEGER PRIMARY KEY, uuid TEXT NOT NULL UNIQUE, parent TEXT,
-    item INTEGER NOT NULL REFERENCES items, kind TEXT NOT NULL, status TEXT NOT NULL,
-    author TEXT NOT NULL, origin TEXT NOT NULL, action TEXT NOT NULL, created TEXT NOT NULL,
-    undo TEXT, redo TEXT, details TEXT NOT NULL);
-CREATE INDEX revisions_by_item ON revisions (item, kind, id);
-CREATE INDEX revisions_by_action ON revisions (action);
-CREATE TABLE arrays (
-    hash TEXT PRIMARY KEY, height INTEGER NOT NULL, width INTEGER NOT NULL, data BLOB NOT NULL);
-CREATE TABLE revision_arrays (
-    revision INTEGER NOT NULL REFERENCES revisions ON DELETE CASCADE, role TEXT NOT NULL,
-    array TEXT NOT NULL REFERENCES arrays, PRIMARY KEY (revision, role)) WITHOUT ROWID;
-CREATE INDEX revision_arrays_by_array ON revision_arrays (array);
-CREATE TABLE findings (
-    item INTEGER NOT NULL REFERENCES items, concern TEXT NOT NULL, about TEXT NOT NULL,
-    score REAL NOT NULL, judge TEXT NOT NULL, height INTEGER, width INTEGER, area BLOB);
-CREATE INDEX findings_by_item ON findings (item)
-"""
+_LOCK_WAIT_SECONDS = 2
+_REMEDY = "It was left as it is. Go on from a backup, or from a copy mended with SQLite's .recover"
 
 _CAUSES = {
     sqlite3.SQLITE_BUSY: "another program is using it",
     sqlite3.SQLITE_CANTOPEN: "it is missing, or its folder is closed to you",
-    sqlite3.SQLITE_CORRUPT: "it is damaged",
+    sqlite3.SQLITE_CORRUPT: f"it is damaged. {_REMEDY}",
     sqlite3.SQLITE_FULL: "the disk is full",
-    sqlite3.SQLITE_IOERR: "the disk reported an error",
-    sqlite3.SQLITE_NOTADB: "it is not a Handshadow project",
+    sqlite3.SQLITE_IOERR: "the disk is full, or reported an error",
+    sqlite3.SQLITE_NOTADB: "it is not a Handshadow project, or is damaged",
     sqlite3.SQLITE_READONLY: "it is read-only, or was moved or deleted",
 }
 
@@ -67,11 +38,12 @@ class Database:
     on a network drive.
     """
 
-    def __init__(self, path: Path, *, create: bool = False) -> None:
+    def __init__(self, path: Path, *, draft: Path | None = None) -> None:
+        """With ``draft`` it makes that file, which is to become ``path``."""
         self.path = path
         with self._explained("open"):
             self._connection = sqlite3.connect(
-                f"{_uri(path)}?mode={'rwc' if create else 'rw'}",
+                f"{_uri(draft or path)}?mode={'rwc' if draft else 'rw'}",
                 uri=True,
                 isolation_level=None,
                 timeout=_LOCK_WAIT_SECONDS,
@@ -79,12 +51,20 @@ class Database:
             self._connection.row_factory = sqlite3.Row
             self._connection.execute("PRAGMA trusted_schema = OFF")
             self._connection.execute("PRAGMA foreign_keys = ON")
+            self._connection.execute("PRAGMA cell_size_check = ON")
 
     def check_format(self) -> None:
         if self.read("PRAGMA application_id")[0][0] != APPLICATION_ID:
-            raise ProjectError(f"{self.path} is not a Handshadow project.")
-        if self.read("PRAGMA user_version")[0][0] > FORMAT_VERSION:
+            raise ProjectError(f"{self.path} is not a Handshadow project, or is damaged.")
+        if (version := self.read("PRAGMA user_version")[0][0]) > FORMAT_VERSION:
             raise ProjectError(f"{self.path} is from a newer release. Upgrade napari-handshadow.")
+        with self._explained("read"):
+            fault = difference(self._connection)
+        if fault or version != FORMAT_VERSION:
+            raise self.damaged(fault or "it has no format version")
+
+    def damaged(self, how: str) -> ProjectError:
+        return ProjectError(f"{self.path} is damaged: {how}. {_REMEDY}.")
 
     def read(self, query: str, *values: object) -> list[sqlite3.Row]:
         with self._explained("read"):
@@ -102,7 +82,7 @@ class Database:
 
     def create_tables(self) -> None:
         with self.transaction() as connection:
-            for statement in _TABLES.split(";"):
+            for statement in STATEMENTS:
                 connection.execute(statement)
             connection.execute(f"PRAGMA application_id = {APPLICATION_ID}")
             connection.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
@@ -119,8 +99,10 @@ class Database:
     def _explained(self, verb: str) -> Iterator[None]:
         try:
             yield
-        except sqlite3.Error as error:
-            cause = _CAUSES.get(getattr(error, "sqlite_errorcode", 0) & 0xFF, str(error))
+        except (sqlite3.Error, UnicodeDecodeError) as error:  # its message may quote damaged text
+            code = getattr(error, "sqlite_errorcode", sqlite3.SQLITE_CORRUPT) & 0xFF
+            is_misuse = isinstance(error, sqlite3.ProgrammingError)
+            cause = error if is_misuse else _CAUSES.get(code, error)
             raise ProjectError(f"Cannot {verb} {self.path}: {cause}.") from error
 
 

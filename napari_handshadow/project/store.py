@@ -3,75 +3,71 @@
 import json
 import os
 import posixpath
-from collections.abc import Collection, Mapping, Sequence
-from contextlib import AbstractContextManager
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from dataclasses import asdict, astuple, replace
-from pathlib import Path, PurePath
+from pathlib import Path
 from typing import Any, Self
 
 from .actions import Actions
+from .checks import check_fields
 from .classes import LabelClass, built_in_classes, check_classes
 from .database import Database, ProjectError
 from .findings import Findings
-from .records import Item, Settings, Status, with_tuples
+from .integrity import check_integrity
+from .records import Item, Settings, Status, new_uuid, with_tuples
 from .revisions import Revisions
+from .sources import Sources
+from .tags import Tags
 from .versions import Versions
+
+
+class Exists(ProjectError):
+    """There is a file where a project was to be made."""
 
 
 class Project:
     """Use it from the thread that opened it. Every change is in the file when its call returns."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, *, check: bool = False) -> None:
+        """With ``check``, the whole file is gone over for damage."""
         self.path = path.resolve()
         self._database = Database(self.path)
         try:
             self._database.check_format()
+            if check:
+                check_integrity(self._database)
             self.settings = self._read_settings()
             self.classes = self._read_classes()
         except ProjectError:
             self.close()
             raise
+        self.sources = Sources(self._database)
         self.revisions = Revisions(self._database)
         self.versions = Versions(self._database, self.revisions)
         self.findings = Findings(self._database)
         self.actions = Actions(self._database, self.revisions)
+        self.tags = Tags(self._database)
         self.root = (self.path.parent / self.settings.root).resolve()
 
     @classmethod
     def create(cls, path: Path, root: Path, labelled: Collection[int]) -> "Project":
         """Make a project for the photos under ``root``. It appears whole or not at all."""
         path, root = path.resolve(), root.resolve()
-        if path.exists():
-            raise ProjectError(f"{path} exists already.")
-        partial = path.with_name(f".{path.name}.{os.getpid()}")
-        database = Database(partial, create=True)
-        try:
-            with database.transaction():
-                database.create_tables()
-                _write_settings(database, asdict(Settings(root=_seen_from(path, root))))
-                _write_classes(database, built_in_classes(labelled))
-            database.close()
-            partial.rename(path)
-        finally:
-            database.close()
-            partial.unlink(missing_ok=True)
+        _check_classes(classes := built_in_classes(labelled))
+        with _appearing(path) as database, database.transaction():
+            database.create_tables()
+            _write_settings(database, asdict(Settings(root=_seen_from(path, root))))
+            _write_classes(database, classes)
         return cls(path)
 
     def copy_to(self, path: Path) -> "Project":
         """Make and open a copy that finds the same photos."""
         path = path.resolve()
-        if path.exists():
-            raise ProjectError(f"{path} exists already.")
-        copy = Database(path, create=True)
-        try:
+        with _appearing(path) as copy:
             self._database.copy_into(copy)
             teachers = [_seen_from(path, teacher) for teacher in self.teachers]
             _write_settings(copy, {"root": _seen_from(path, self.root), "teachers": teachers})
-        except ProjectError:
-            copy.close()
-            path.unlink(missing_ok=True)
-            raise
-        copy.close()
         return Project(path)
 
     @property
@@ -82,12 +78,17 @@ class Project:
     def teachers(self) -> list[Path]:
         return [(self.path.parent / name).resolve() for name in self.settings.teachers]
 
+    def set_root(self, root: Path) -> None:
+        self.configure(root=_seen_from(self.path, root))
+        self.root = root
+
     def set_teachers(self, paths: Sequence[Path]) -> None:
         self.configure(teachers=tuple(dict.fromkeys(_seen_from(self.path, p) for p in paths)))
 
     def configure(self, **changes: Any) -> None:
         """Change `Settings`. They hold for this session even where saving them fails."""
-        self.settings = replace(self.settings, **changes)
+        _check_settings(settings := replace(self.settings, **with_tuples(changes)))
+        self.settings = settings
         _write_settings(self._database, changes)
 
     def save_class(self, changed: LabelClass) -> None:
@@ -99,40 +100,13 @@ class Project:
                 self.classes = list(classes.values())
                 raise ProjectError("Another program added a class meanwhile. Try again.")
             classes[changed.id] = changed
-            check_classes(list(classes.values()))
+            _check_classes(list(classes.values()))
             _write_classes(self._database, [changed])
         self.classes = list(classes.values())
 
     def read_classes(self) -> None:
         """Take in those that another writer has added."""
         self.classes = self._read_classes()
-
-    def add_sources(self, sizes: Mapping[str, int]) -> None:
-        """Give each photo that the project does not know yet an item."""
-        known = {row["path"] for row in self._database.read("SELECT path FROM sources")}
-        if new := [(path, size) for path, size in sizes.items() if path not in known]:
-            with self._database.transaction() as connection:
-                connection.executemany(
-                    "INSERT OR IGNORE INTO sources (path, size) VALUES (?, ?)", new
-                )
-                connection.execute("INSERT OR IGNORE INTO items (source) SELECT id FROM sources")
-
-    def add_video(self, path: str, size: int, frames: int) -> None:
-        """Give each of its frames an item, unless they have one."""
-        query = "SELECT count(*), is_video FROM items JOIN sources ON sources.id = source"
-        known, is_video = self._database.read(f"{query} WHERE path = ?", path)[0]
-        if is_video and known >= frames:
-            return
-        with self._database.transaction() as connection:
-            (source,) = connection.execute(
-                "INSERT INTO sources (path, size, is_video) VALUES (?, ?, 1)"
-                " ON CONFLICT (path) DO UPDATE SET is_video = 1 RETURNING id",
-                (path, size),
-            ).fetchall()[0]
-            connection.executemany(
-                "INSERT OR IGNORE INTO items (source, frame) VALUES (?, ?)",
-                ((source, frame) for frame in range(frames)),
-            )
 
     def items(self) -> list[Item]:
         rows = self._database.read(
@@ -141,19 +115,20 @@ class Project:
         )
         sources = {}
         for id, name, is_video in self._database.read("SELECT id, path, is_video FROM sources"):
-            path = PurePath(name)
-            if path.anchor or ".." in path.parts:
-                raise ProjectError(f"{self.path} names a file outside its folder: {path}")
+            self.sources.check_path(name)
             folder = f"{posixpath.dirname(name) or '.'}/"
             is_frame = name.startswith(self.settings.clips)
             sources[id] = name, name if is_video else folder if is_frame else None
-        return [
-            Item(id, sources[source][0], frame, Status(status), sources[source][1])
-            for id, source, frame, status in rows
-        ]
+        try:
+            return [
+                Item(id, sources[source][0], frame, Status(status), sources[source][1])
+                for id, source, frame, status in rows
+            ]
+        except ValueError as error:
+            raise self._database.damaged("an image has no known status") from error
 
     def sizes(self) -> dict[str, int]:
-        """Each source's size in bytes when it was first listed, by its path."""
+        """The size in bytes of each file that was labelled, by its path."""
         rows = self._database.read("SELECT path, size FROM sources")
         return {row["path"]: row["size"] for row in rows}
 
@@ -173,13 +148,60 @@ class Project:
     def _read_settings(self) -> Settings:
         rows = self._database.read("SELECT name, value FROM settings")
         try:
-            return Settings(**with_tuples({name: json.loads(value) for name, value in rows}))
-        except (TypeError, ValueError) as error:
-            raise ProjectError(f"The settings in {self.path} are damaged.") from error
+            settings = Settings(**with_tuples({name: json.loads(value) for name, value in rows}))
+            _check_settings(settings)
+        except (TypeError, ValueError, OverflowError, RecursionError) as error:
+            raise self._database.damaged("its settings make no sense") from error
+        return settings
 
     def _read_classes(self) -> list[LabelClass]:
         rows = self._database.read("SELECT * FROM classes ORDER BY id")
-        return [LabelClass(id, uuid, name, colour, bool(on)) for id, uuid, name, colour, on in rows]
+        found = [
+            LabelClass(id, uuid, name, colour, bool(on)) for id, uuid, name, colour, on in rows
+        ]
+        try:
+            _check_classes(found)
+        except (TypeError, ProjectError) as error:
+            raise self._database.damaged("its classes make no sense") from error
+        return found
+
+
+def _check_settings(settings: Settings) -> None:
+    """Also before saving, like `_check_classes`: nothing is stored that would be refused."""
+    check_fields(settings)
+    if settings.bandwidth <= 0:
+        raise ValueError("the bandwidth must be above 0")
+    if b"\0" in os.fsencode("".join([settings.root, *settings.teachers])):
+        raise ValueError("a path has a NUL")
+
+
+def _check_classes(classes: Sequence[LabelClass]) -> None:
+    for known in classes:
+        check_fields(known)
+    if not {known.id for known in built_in_classes(())} <= {known.id for known in classes}:
+        raise ProjectError("A project has the built-in classes.")
+    check_classes(classes)
+
+
+@contextmanager
+def _appearing(path: Path) -> Iterator[Database]:
+    """A new file that appears whole or not at all, and never in place of another."""
+    if path.exists():
+        raise Exists(f"{path} exists already.")
+    draft = path.with_name(f".{path.name[:50]}-{new_uuid()[:8]}")
+    try:
+        with closing(Database(path, draft=draft)) as database:
+            yield database
+        try:
+            os.link(draft, path)  # unlike renaming, it fails if another program was quicker
+        except OSError as error:  # or the disk has no links
+            if path.exists():
+                raise Exists(f"{path} exists already.") from error
+            draft.rename(path)
+    finally:
+        for leftover in (draft, draft.with_name(f"{draft.name}-journal")):
+            with suppress(OSError):
+                leftover.unlink()
 
 
 def _seen_from(project: Path, root: Path) -> str:

@@ -17,8 +17,8 @@ from ..media import (
     Found,
     UnreadableImage,
     find_images,
+    find_one,
     is_text,
-    is_video,
     natural_order,
 )
 from ..project import (
@@ -31,8 +31,11 @@ from ..project import (
     find_project,
     place_project,
 )
+from ..project.checks import stays_inside
+from ..project.store import Exists
 from .clips.clip import Clip, clips_of
 from .clips.listing import check_frames, count_frames, mark_as_clip
+from .following import follow_files
 
 _KINDS = "JPEG, PNG, TIFF, BMP or WebP images, or MP4, MOV, MKV or AVI videos"
 
@@ -105,11 +108,11 @@ def open_dataset(
     """
     source = _checked(source)
     if source.suffix.lower() == PROJECT_SUFFIX and source.is_file():
-        return _list(_writable(Project(source)), clip=clip)
+        return _list(_writable(Project(source, check=True)), clip=clip)
     folder = source if source.is_dir() else source.parent
     existing = project_file or find_project(folder)
     if existing and existing.exists():
-        return _list(_writable(Project(existing)), source, clip=clip)
+        return _list(_writable(Project(existing, check=True)), source, clip=clip)
 
     found = _search(source)
     if not (found.images or found.videos):
@@ -125,7 +128,11 @@ def open_dataset(
     if classes is None:
         raise NewProject(source, is_clips=bool(clip) or not found.images)
     path = project_file or place_project(folder)
-    return _list(Project.create(path, folder, classes), source, found, clip)
+    try:
+        project = Project.create(path, folder, classes)
+    except Exists:  # another program has just made it
+        project = Project(path)
+    return _list(project, source, found, clip)
 
 
 def open_or_begin(
@@ -168,7 +175,7 @@ def _writable(project: Project) -> Project:
     if place == project.path:
         return project
     with project:
-        return Project(place) if place.exists() else project.copy_to(place)
+        return Project(place, check=True) if place.exists() else project.copy_to(place)
 
 
 def _search(source: Path) -> Found:
@@ -177,8 +184,7 @@ def _search(source: Path) -> Found:
         if (photos := photos_of(source)) is not None:  # an export: its masks are not photos
             found.images = {name: size for name, size in found.images.items() if name in photos}
         return found
-    sizes = {source.name: source.stat().st_size}
-    return Found(videos=sizes) if is_video(source.name) else Found(sizes)
+    return find_one(source)
 
 
 def _list(
@@ -190,22 +196,28 @@ def _list(
     try:
         source = source or project.root
         if not source.exists():
-            raise ProjectError(f"The photos of {project.path} were in {source}, which is missing.")
-        if not source.is_relative_to(project.root):
-            raise ProjectError(f"{project.path} labels {project.root}, not {source}.")
+            raise ProjectError(
+                f"The photos of {project.path} were in {source}, which is missing."
+                " If they were moved, open their folder with this project as --project."
+            )
         found = found or _search(source)
+        if not source.is_relative_to(project.root):
+            _follow_root(project, source, found)
         folder = (source if source.is_dir() else source.parent).relative_to(project.root)
         prefix = "".join(f"{part}/" for part in folder.parts)
-        sizes = {prefix + name: size for name, size in found.images.items() if is_text(name)}
-        project.add_sources(sizes)
+        sizes = {prefix + name: size for name, size in found.images.items()}
+        counts, notices = count_frames(project.root / folder, found)
+        videos = {prefix + name: found.videos[name] for name in counts}
+        files = {path: size for path, size in (sizes | videos).items() if _is_storable(path)}
+        moved, replaced = follow_files(project, files)
         if clip is not None and found.images:
             if clip:
                 check_frames(source, found)
             mark_as_clip(project, prefix, clip)
-        counts, notices = count_frames(project.root / folder, found)
-        for name, count in counts.items():
-            project.add_video(prefix + name, found.videos[name], count)
-        counts = dict.fromkeys(sizes, 1) | {prefix + name: n for name, n in counts.items()}
+        counts = {path: counts[path.removeprefix(prefix)] for path in videos if path in files}
+        for path, count in counts.items():
+            project.sources.add_video(path, count)
+        counts = dict.fromkeys(files, 1) | counts
         whole_folder, known = source.is_dir(), project.items()
         for item in known:
             # Labelled images stay listed when their file goes, so that the loss shows.
@@ -213,7 +225,12 @@ def _list(
             if is_within and item.frame >= counts.get(item.path, 0) and _holds_work(project, item):
                 counts[item.path] = item.frame + 1
         items = [item for item in known if item.frame < counts.get(item.path, 0)]
-        notices += _notices(found)
+        notices += _notices(found) + _listed(
+            {
+                "Labels followed their files to": moved,
+                "Replaced since labelling, and not exported until approved again": replaced,
+            }
+        )
         if not items:
             raise ProjectError(" ".join([f"{source} has no images to label.", *notices]))
     except ProjectError:
@@ -226,6 +243,18 @@ def _list(
     if project.path.parent != project.root:
         notices.insert(0, f"The labels are kept in {project.path}.")
     return Dataset(project, source, items, notices, clips_of(project.root, items))
+
+
+def _follow_root(project: Project, source: Path, found: Found) -> None:
+    """For a project that is kept apart from its photos, when their folder has been moved."""
+    is_moved = source.is_dir() and not project.root.exists()
+    if not (is_moved and project.sizes().items() & (found.images | found.videos).items()):
+        raise ProjectError(f"{project.path} labels {project.root}, not {source}.")
+    project.set_root(source)
+
+
+def _is_storable(path: str) -> bool:
+    return is_text(path) and stays_inside(path)
 
 
 def _holds_work(project: Project, item: Item) -> bool:
@@ -242,9 +271,16 @@ def _notices(found: Found) -> list[str]:
         "Left out, as their names are not valid text": [
             ascii(name) for name in found.images if not is_text(name)
         ],
+        "Left out, as on Windows their names would lead out of the folder": [
+            name for name in (*found.images, *found.videos) if not stays_inside(name)
+        ],
     }
+    return _listed(left_out | found.remarks)
+
+
+def _listed(names_by_reason: dict[str, list[str]]) -> list[str]:
     return [
         f"{reason}: {', '.join(names[:5])}{' and more' * (len(names) > 5)}."
-        for reason, names in left_out.items()
+        for reason, names in names_by_reason.items()
         if names
     ]

@@ -15,6 +15,7 @@ from napari_handshadow.project import (
     Status,
     new_class,
 )
+from napari_handshadow.project.sources import Source
 
 
 @pytest.fixture
@@ -22,7 +23,7 @@ def project(tmp_path):
     folder = tmp_path / "a ?#% 폴더"
     folder.mkdir()
     with Project.create(folder / "labels.handshadow", folder, (1, 2)) as made:
-        made.add_sources({"a.png": 1, "b.png": 2})
+        made.sources.add([Source(0, name, 1, None, None) for name in ("a.png", "b.png")])
         yield made
 
 
