@@ -7,14 +7,18 @@ _HOMES = {
     "Review": "workflow.review.api",
     "Segmenter": "segment",
     "Suggestion": "segment",
+    "estimate_poses": "pose",
     "export_labels": "workflow.by_path",
     "import_labels": "workflow.by_path",
     "learn": "suggesters.learned",
+    "learn_gestures": "gesture",
     "minimize": "cut",
+    "open_video": "media",
     "remove_shadow": "matte",
     "remove_shadows": "workflow.batch_by_path",
     "suggest": "segment",
     "suggest_labels": "workflow.batch_by_path",
+    "suggest_video": "video",
 }
 
 __all__ = list(_HOMES)

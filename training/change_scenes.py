@@ -181,14 +181,47 @@ def _rendered(random: Generator, size: int) -> tuple[np.ndarray, np.ndarray]:
     return _filmed(random, views), np.uint8([labels, 0 * labels])
 
 
+def _drawn(random: Generator, size: int) -> tuple[np.ndarray, np.ndarray]:
+    """Plain shapes with shadows as plain and as sharp: only colour and texture tell them apart."""
+    light = ground(random, size) if random.random() < 0.6 else backdrop(random, size, 0, True)
+    empty = np.clip(light * log_uniform(random, 0.6, 1.5), 0.01, 1) ** (1 / 2.2)
+    picture, channels = empty, np.full((size, size), UNCHANGED, np.uint8)
+    shade, things = skylight(random, 0.08, 0.55) ** (1 / 2.2), []
+    shade = shade.mean() * (shade / shade.mean()) ** random.uniform(0, 1)
+    for _ in range(random.integers(1, 4)):
+        centre, radius = random.uniform(0, size, 2), size * log_uniform(random, 0.04, 0.4)
+        corners = (
+            np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]]) * radius * random.uniform(0.4, 1, 2)
+        )
+        is_box = random.random() < 0.6
+        thing = (
+            shapes.outline(size, centre + corners)
+            if is_box
+            else shapes.polygon(random, size, centre, radius)
+        )
+        turn = random.integers(4) * np.pi / 2 if random.random() < 0.5 else random.uniform(0, 7)
+        linear = np.diag(random.uniform(0.5, 1.4, 2)) if random.random() < 0.5 else np.eye(2)
+        cast_at = centre + heading(turn) * radius * random.uniform(0.4, 1.8)
+        shadow = blur(shapes.warp(thing, linear, centre, cast_at), log_uniform(random, 0.05, 1.5))
+        picture = lay(picture, empty * shade, shadow)
+        channels[shadow > 0.5] = SHADED
+        things.append(thing)
+    for thing in things:
+        picture = lay(picture, material(random, size, GOODS, (0.002, 0.2)) ** (1 / 2.2), thing)
+        channels[thing > 0.5] = COVERED
+    pair = np.stack([picture, empty]) * 255
+    pair += random.standard_normal(pair.shape) * log_uniform(random, 0.1, 3)
+    return np.clip(pair, 0, 255).astype(np.uint8), np.stack([channels, 0 * channels])
+
+
 def change_scene(seed: int, size: int) -> tuple[np.ndarray, np.ndarray]:
     """A frame and a background, (2, size, size, 3), and the channel of each of their pixels.
 
     One background in three is spoilt, as a median is by whatever lingers.
     """
     random = np.random.default_rng(seed)
-    if random.random() < 0.05:
-        return _rendered(random, size)
+    if random.random() < 0.2:
+        return (_rendered if random.random() < 0.25 else _drawn)(random, size)
     kind = str(random.choice(list(_KINDS), p=list(_KINDS.values())))
     place = _set(random, size, kind)
     count = 1 if kind == "arm" else random.choice([1, 1, 2, 3, 5 if kind == "vehicle" else 1])

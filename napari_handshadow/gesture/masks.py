@@ -1,8 +1,4 @@
-"""Shadow-free hand masks for a clip, at video rate.
-
-One small view through the network misses parts of a hand, but other parts in each frame. So its
-answers teach a table of the clip's own colours, and the table fills in what it missed.
-"""
+"""Shadow-free hand masks for a clip, at video rate."""
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
@@ -10,13 +6,13 @@ from itertools import islice
 
 import cv2
 import numpy as np
-from scipy.ndimage import gaussian_filter
 from scipy.special import expit
 
 from napari_handshadow.labels import HAND
 from napari_handshadow.regions.checks import checked_ids
 from napari_handshadow.regions.photo import Photo, resized, scaled_shape
 from napari_handshadow.suggesters.network import run_network
+from napari_handshadow.suggesters.skin_colours import SkinColours, colour_bins
 
 #: A frame's labels or boolean hand mask by its index, or None to have the hand found.
 Labels = Callable[[int], np.ndarray | None]
@@ -24,10 +20,7 @@ Labels = Callable[[int], np.ndarray | None]
 _VIEW_PIXELS, _NETWORK_SIDE = 75_000, 192
 #: Frames are taken in blocks, so that the first ones gain from the colours of those after them.
 _BLOCK, _KEPT_PER_BLOCK = 24, 0.6
-_BINS = (12, 48, 32)
-#: Log brightness, red against green and green against blue, scaled to the bins.
-_TO_BINS = np.array([[1.2, 1.2, 1.2, 11.5], [45, -45, 0, 14.5], [0, 27, -27, 12.5]], np.float32)
-_BIAS_BY_REDNESS, _GREY_BIAS, _NETWORK_WEIGHT = ((-4, 0, 8), (-1, 0.3, 3.5)), 2.5, 0.3
+_GREY_BIAS, _NETWORK_WEIGHT = 2.5, 0.3
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,24 +38,20 @@ def hand_masks(
 ) -> Iterator[tuple[View, np.ndarray]]:
     """Each frame's view, and its uint8 mask of everything that may be a hand."""
     numbered = enumerate(frames)
-    counts = np.zeros((2, np.prod(_BINS)))
+    colours = SkinColours()
     while True:
         block = []
-        counts *= _KEPT_PER_BLOCK
+        colours.fade(_KEPT_PER_BLOCK)
         for index, frame in islice(numbered, _BLOCK):
             tick()
             view = _view(frame, labels(index) if labels else None, mirrored=index % 2 == 1)
-            bins = _colour_bins(view.rgb)
-            some = bins[::2, ::2].ravel()
-            counts[0] += np.bincount(some, view.belief[::2, ::2].ravel(), counts.shape[1])
-            counts[1] += np.bincount(some, minlength=counts.shape[1])
+            bins = colour_bins(view.rgb)
+            colours.add(bins, view.belief)
             block.append((view, bins))
         if not block:
             return
-        table = counts.reshape(2, *_BINS)
-        is_grey = np.count_nonzero(table[1].any(axis=0)) == 1
-        colour_odds, weight = _colour_odds(table), _NETWORK_WEIGHT
-        if is_grey:  # brightness alone says little
+        colour_odds, weight = colours.odds(), _NETWORK_WEIGHT
+        if colours.are_grey:  # brightness alone says little
             colour_odds, weight = colour_odds / 2 + _GREY_BIAS, 1.0
         for view, bins in block:
             yield view, _mask(view, colour_odds[bins], weight)
@@ -94,26 +83,6 @@ def _thinned(frame: np.ndarray) -> np.ndarray:
         return frame
     step = max(1, int((frame.shape[0] * frame.shape[1] / (1.5 * _VIEW_PIXELS)) ** 0.5))
     return frame[step // 2 :: step, step // 2 :: step]
-
-
-def _colour_bins(rgb: np.ndarray) -> np.ndarray:
-    logs = cv2.LUT(rgb, np.log(np.arange(256, dtype=np.float32) / 255 + np.float32(0.035)))
-    places = np.moveaxis(cv2.transform(logs, _TO_BINS).astype(np.int32), 2, 0)
-    return np.ravel_multi_index(list(places), _BINS, mode="clip").astype(np.uint16)
-
-
-def _colour_odds(counts: np.ndarray) -> np.ndarray:
-    """Each colour's log-odds of being hand, from its pixels taken for hand and all its pixels."""
-    hand, seen = gaussian_filter(counts, (0, 0.9, 0.6, 0.6))
-    odds = np.log((hand + 0.1) / (seen - hand + 1))
-    # Skin is redder than a wall. That tips a doubtful colour, such as a second hand's.
-    redder, yellower = (
-        np.arange(len(pixels)) - np.searchsorted(pixels.cumsum(), pixels.sum() / 2)
-        for pixels in (seen.sum(axis=(0, 2)), seen.sum(axis=(0, 1)))
-    )
-    redness = redder[:, None] + 1.5 * np.minimum(yellower + 1, 0)
-    odds += np.interp(redness, *_BIAS_BY_REDNESS)
-    return np.clip(odds, -4, 4).astype(np.float32).ravel()
 
 
 def _mask(view: View, colour_odds: np.ndarray, network_weight: float) -> np.ndarray:

@@ -51,7 +51,7 @@ def _clusters(points: np.ndarray) -> np.ndarray:
 
 
 def _clustered(picture: np.ndarray, background: np.ndarray, changed: np.ndarray) -> Suggestion:
-    labels = np.full(changed.shape, LIT, np.uint8)
+    labels: np.ndarray = np.full(changed.shape, LIT, np.uint8)
     labels[changed] = _CLUSTERS[_clusters(_looks(picture, background)[changed])]
     is_object = cv2.medianBlur((labels == HAND).view(np.uint8), 5)
     labels = cv2.medianBlur(np.where(labels == HAND, np.uint8(LIT), labels), 5)
@@ -93,7 +93,7 @@ class RunningAverage:
         )
         changed = away > threshold
         moving = cv2.dilate((gap(self._previous) > threshold).view(np.uint8), np.ones((15, 15)))
-        cv2.accumulateWeighted(picture, self._mean, LEARNING_RATE, 1 - (moving & changed))
+        cv2.accumulateWeighted(picture, self._mean, LEARNING_RATE, 1 - moving * changed)
         cv2.accumulateWeighted(away, self._variance, LEARNING_RATE, (~changed).view(np.uint8))
         self._previous, self._next = picture, self._next + 1
         return changed

@@ -13,6 +13,7 @@ _HALF_LIFE, REACH = 60, 150
 _LEAD = 3.0
 #: The colour difference, out of 255, at which two places stop looking like the same thing.
 _UNLIKE = 12.0
+_NOISE = 0.05  # of that difference, squared
 _FLOW_SIDE = 32  # the flow needs pictures at least this large
 
 
@@ -29,6 +30,17 @@ def _flow(start: np.ndarray, end: np.ndarray) -> np.ndarray:
     return solver.calc(start, end, None)  # type: ignore[call-overload]
 
 
+def _fetched(picture: np.ndarray, origins: np.ndarray) -> np.ndarray:
+    return cv2.remap(
+        picture, origins[..., 0], origins[..., 1], cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE
+    )
+
+
+def _unlike(one: np.ndarray, other: np.ndarray) -> np.ndarray:
+    gaps = cv2.transform(cv2.absdiff(one, other), np.full((1, 3), 1 / 3)) / np.float32(_UNLIKE)
+    return cv2.blur(np.square(gaps), (3, 3))
+
+
 class Carrier:
     """The flow runs straight from each frame to the keyframe, so nothing drifts, and any frame
     can be asked for in any order."""
@@ -40,19 +52,17 @@ class Carrier:
         scores, meant = np.stack([resized(p, shape) for p in logits]), meanings[:, keyframe.labels]
         behind = scores.max(axis=0) - np.where(meant > 0, scores, scores.min(axis=0)).max(axis=0)
         self._votes = [cv2.blur(plane * (_LEAD + 1.5 * behind), (3, 3)) for plane in meant]
-        self._grid = np.dstack(np.indices(shape, np.float32)[::-1])
+        self._grid = np.dstack([*np.indices(shape, np.float32)[::-1]])
 
     def add_to(self, logits: np.ndarray, frame: Frame, gap: int) -> None:
         rows, cols = self._grid.shape[:2]
-        origins = self._grid + _flow(_grey(frame.half), self._grey)[:rows, :cols]
-
-        def fetched(plane: np.ndarray) -> np.ndarray:
-            return cv2.remap(plane, origins, None, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE)
-
-        unlike = cv2.transform(
-            cv2.absdiff(fetched(self._picture), frame.half), np.full((1, 3), 1 / 3)
+        flowed = self._grid + _flow(_grey(frame.half), self._grey)[:rows, :cols]
+        moving, still = (
+            _unlike(p, frame.half) for p in (_fetched(self._picture, flowed), self._picture)
         )
-        unlike = cv2.blur(np.square(unlike / np.float32(_UNLIKE)), (3, 3))
-        trust = np.exp(-unlike) * np.float32(0.5 ** (gap / _HALF_LIFE))
+        # The flow drags plain ground along with whatever passes over it.
+        has_moved = moving + _NOISE < still
+        origins = np.where(has_moved[..., None], flowed, self._grid)
+        trust = np.exp(-np.where(has_moved, moving, still)) * np.float32(0.5 ** (gap / _HALF_LIFE))
         for plane, votes in zip(logits, self._votes, strict=True):
-            plane += resized(fetched(votes) * trust, frame.shape)
+            plane += resized(_fetched(votes, origins) * trust, frame.shape)

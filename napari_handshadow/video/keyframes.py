@@ -8,14 +8,14 @@ import numpy as np
 
 from napari_handshadow.labels import LAST_CLASS, PENUMBRA, SHADOW, folding_table
 from napari_handshadow.regions.checks import checked_ids
-from napari_handshadow.regions.photo import resized_labels
+from napari_handshadow.regions.photo import resized, resized_labels
 from napari_handshadow.video.reel import Frame, Reel
 
 
 @dataclass(frozen=True, eq=False)
 class Keyframe:
     frame: Frame
-    #: At half the working size, with the penumbra as shadow.
+    #: At half the working size, with the penumbra as shadow, and 0 where classes meet.
     labels: np.ndarray
 
 
@@ -41,8 +41,10 @@ class Keyframes:
 
     def read(self, index: int) -> Keyframe:
         frame = self._reel[index]
-        labels = resized_labels(self.labels(index, frame), frame.half.shape)
-        return Keyframe(Frame(frame.picture, frame.shape), self._folding.take(labels))
+        labels = self._folding.take(resized_labels(self.labels(index, frame), frame.shape))
+        half = resized_labels(labels, frame.half.shape)
+        is_pure = np.abs(resized(labels.astype(np.float32), half.shape) - half) < 0.01
+        return Keyframe(Frame(frame.picture, frame.shape), half * is_pure)
 
     def beside(self, index: int) -> list[int]:
         """The nearest on each side."""

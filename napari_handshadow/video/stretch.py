@@ -8,7 +8,7 @@ from napari_handshadow.video.carrying import REACH, Carrier
 from napari_handshadow.video.evidence import Observer
 from napari_handshadow.video.keyframes import Keyframes
 from napari_handshadow.video.outline import cut_frame
-from napari_handshadow.video.reel import Frame, Reel
+from napari_handshadow.video.reel import Frame
 from napari_handshadow.video.teaching import Taught
 
 _MOST_TEACHERS = 16
@@ -18,14 +18,17 @@ class Stretch:
     FRAMES = 1500
 
     def __init__(
-        self, reel: Reel, span: range, keyframes: Keyframes, classes: Collection[int] | None
+        self,
+        observer: Observer,
+        span: range,
+        keyframes: Keyframes,
+        classes: Collection[int] | None,
+        tick: Callable[[], object],
     ) -> None:
-        # Looking beyond the stretch finds what is behind something that stays throughout it.
-        around = range(max(span[0] - len(span) // 2, 0), min(span.stop + len(span) // 2, len(reel)))
-        self._observe, self._keyframes = Observer(reel, around), keyframes
+        self._observe, self._keyframes = observer, keyframes
         teachers = map(keyframes.read, keyframes.spread_over(span, _MOST_TEACHERS))
         lessons = ((teacher, self._observe(teacher.frame)) for teacher in teachers)
-        self._taught = Taught(lessons, classes, reel.tick)
+        self._taught = Taught(lessons, classes, tick)
         self._carrier = lru_cache(4)(self._new_carrier)
 
     def job(self, index: int, frame: Frame) -> Callable[[], Suggestion]:
@@ -43,5 +46,6 @@ class Stretch:
 
     def _new_carrier(self, place: int) -> Carrier:
         keyframe = self._keyframes.read(place)
-        logits = self._taught.logits(keyframe.frame, self._observe(keyframe.frame))
+        # Untaught, as a keyframe can be learned by heart without its neighbours gaining.
+        logits = self._taught.untaught(self._observe(keyframe.frame))
         return Carrier(keyframe, logits, self._taught.meanings)

@@ -11,6 +11,7 @@ import numpy as np
 from napari_handshadow.labels import LIT
 from napari_handshadow.segment.suggestion import CONFIDENCE_STEP, Suggestion
 from napari_handshadow.video.average import RunningAverage
+from napari_handshadow.video.evidence import Observer
 from napari_handshadow.video.keyframes import Keyframes
 from napari_handshadow.video.outline import at_full_size
 from napari_handshadow.video.reel import Reel
@@ -28,6 +29,7 @@ class ClipSuggester:
 
     The arguments are those of ``suggest_video``. The first frame asked for in each stretch of the
     clip takes about a second. ``tick`` is called often meanwhile, and may raise to call that off.
+    Suggesters of the same frames can share most of that work, through one ``backgrounds`` dict.
     """
 
     def __init__(
@@ -38,6 +40,7 @@ class ClipSuggester:
         method: str = "auto",
         classes: Iterable[int] | None = None,
         tick: Callable[[], object] | None = None,
+        backgrounds: dict[range, Observer] | None = None,
     ) -> None:
         if method not in METHODS:
             raise ValueError(
@@ -46,6 +49,7 @@ class ClipSuggester:
         self._reel = Reel(frames, tick or (lambda: None))
         self._classes = None if classes is None else tuple(classes)
         self._keyframes = Keyframes(self._reel, keyframes or {}, self._classes)
+        self._backgrounds = {} if backgrounds is None else backgrounds
         self._is_auto = method == "auto"
         longest = Stretch.FRAMES if self._is_auto else RunningAverage.FRAMES
         self._parts = max(1, round(len(frames) / longest))
@@ -77,9 +81,12 @@ class ClipSuggester:
 
     def _new_part(self, number: int) -> Stretch | RunningAverage:
         span = range(*(-(-edge * len(self._reel) // self._parts) for edge in (number, number + 1)))
-        if self._is_auto:
-            return Stretch(self._reel, span, self._keyframes, self._classes)
-        return RunningAverage(self._reel, span)
+        if not self._is_auto:
+            return RunningAverage(self._reel, span)
+        if span not in self._backgrounds:
+            self._backgrounds[span] = Observer(self._reel, span)
+        observer = self._backgrounds[span]
+        return Stretch(observer, span, self._keyframes, self._classes, self._reel.tick)
 
 
 def suggest_video(

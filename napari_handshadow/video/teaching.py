@@ -75,14 +75,18 @@ class Taught:
             features = np.hstack([features for features, _ in samples])[:, kept]
             self._layers = self._fitted(features, labels[kept], random, tick)
 
-    def logits(self, frame: Frame, evidence: Evidence) -> np.ndarray:
+    def untaught(self, evidence: Evidence) -> np.ndarray:
         """(classes, H, W) at working size."""
-        logits = _behind_best(evidence.logits, len(self.classes))
+        return _behind_best(evidence.logits, len(self.classes))
+
+    def logits(self, frame: Frame, evidence: Evidence) -> np.ndarray:
+        logits = self.untaught(evidence)
         if self._layers:
             inner, bias, outer = self._layers
             shifts = outer @ np.maximum(inner @ _features(frame, evidence) + bias, 0)
             for plane, shift in zip(logits, shifts, strict=True):
                 plane += resized(shift.reshape(frame.half.shape[:2]), frame.shape)
+            logits = _behind_best(logits, len(logits))
         return logits
 
     def _fitted(

@@ -1,5 +1,5 @@
-"""Labels for clips: accuracy on folders of ``frames/`` and ``truth/`` in CDnet's codes, the shadow's
-IoU on rendered hands, and frames a second beside OpenCV's subtractors."""
+"""Labels for clips: accuracy on folders of ``frames/`` and ``truth/`` in CDnet's codes, the
+shadow's IoU on rendered hands, and frames a second beside OpenCV's subtractors."""
 
 import argparse
 import time

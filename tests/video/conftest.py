@@ -5,10 +5,10 @@ import pytest
 from napari_handshadow.labels import HAND, LIT, SHADOW
 
 
-def _street(places, shape=(96, 160), gains=None):
+def _street(places, shape=(96, 224), gains=None):
     """A red and blue box at each of ``places`` (None for no box), with its shadow to the left."""
     random = np.random.default_rng(0)
-    ground = cv2.resize(random.normal(150, 14, (24, 40)), shape[::-1])[..., None] * (1, 0.97, 0.9)
+    ground = cv2.resize(random.normal(150, 14, (24, 56)), shape[::-1])[..., None] * (1, 0.97, 0.9)
     frames, truths = [], []
     for index, left in enumerate(places):
         frame, truth = ground.copy(), np.full(shape, LIT, np.uint8)
@@ -31,4 +31,4 @@ def street():
 @pytest.fixture(scope="session")
 def passing(street):
     """The box is in the first frame, and in all the others."""
-    return street(range(26, 130, 5))
+    return street(range(26, 190, 8))

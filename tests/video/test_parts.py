@@ -25,7 +25,7 @@ def test_the_weighted_median_is_the_best_of_all_values(seed, count):
 
 def test_relighting_follows_the_light_and_not_what_stands_in_it(street):
     (empty,), _ = street([None])
-    lit = (empty * np.linspace(0.6, 0.75, 160)[:, None] * (1, 0.95, 0.85)).astype(np.uint8)
+    lit = (empty * np.linspace(0.6, 0.75, 224)[:, None] * (1, 0.95, 0.85)).astype(np.uint8)
     covered = lit.copy()
     covered[20:80, 10:60], covered[20:80, 60:100] = (220, 60, 60), lit[20:80, 60:100] // 2
     assert np.abs(relit(empty, covered).astype(int) - lit).mean() < 2
@@ -33,7 +33,7 @@ def test_relighting_follows_the_light_and_not_what_stands_in_it(street):
 
 def test_a_moved_camera_is_followed_and_a_moved_thing_is_not(street):
     (first, second), _ = street([40, 52])
-    shifted = cv2.warpAffine(second, np.array([[1, 0, 4.0], [0, 1, -3]]), (160, 96))
+    shifted = cv2.warpAffine(second, np.array([[1, 0, 4.0], [0, 1, -3]]), (224, 96))
     np.testing.assert_allclose(Anchor(first).move_to(shifted) @ (80, 48, 1), (84, 45), atol=0.3)
     assert Anchor(first).move_to(second) is None
     wall = [

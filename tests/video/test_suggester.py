@@ -31,7 +31,7 @@ def test_what_moves_is_told_from_its_shadow_from_the_first_frame_on(passing, met
 @pytest.mark.parametrize("method", METHODS)
 def test_a_highlight_is_neither_object_nor_shadow(street, method):
     frames, _ = street([None] * 16)
-    glow = cv2.GaussianBlur(cv2.circle(np.zeros((96, 160)), (80, 48), 22, 0.25, -1), (0, 0), 5)
+    glow = cv2.GaussianBlur(cv2.circle(np.zeros((96, 224)), (80, 48), 22, 0.25, -1), (0, 0), 5)
     frames[10] = np.clip(frames[10] * (1 + glow[..., None]), 0, 255).astype(np.uint8)
     assert (labelled(frames, method=method) == LIT).all()
 
@@ -44,7 +44,7 @@ def test_a_thing_that_lingers_is_not_taken_for_background(street):
 
 
 def test_a_light_that_is_dimmed_casts_no_shadow(street):
-    frames, truth = street(range(26, 130, 5), gains=[1] * 12 + [np.array([0.7, 0.65, 0.55])] * 9)
+    frames, truth = street(range(26, 190, 8), gains=[1] * 12 + [np.array([0.7, 0.65, 0.55])] * 9)
     assert overlap(labelled(frames) == SHADOW, truth == SHADOW) > 0.85
 
 

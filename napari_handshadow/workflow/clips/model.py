@@ -8,13 +8,14 @@ from dataclasses import replace
 from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
+from weakref import WeakKeyDictionary
 
 import cv2
 import numpy as np
 
 from ...labels import HAND, LIT, PENUMBRA, SHADOW
 from ...media import Frames, UnreadableImage
-from ...project import Annotation, Item, Packed, Project, ProjectError, Status
+from ...project import Annotation, Item, Packed, Project, Status
 from .. import labelling
 from .clip import Clip
 
@@ -28,6 +29,8 @@ Tick = Callable[[], None]
 #: detail it would take ten times the room of the labels.
 _CONFIDENCE_PIXELS, _CONFIDENCE_STEP = 20_000, 8
 _STAND_INS_TRIED = 30
+#: They do not depend on the keyframes, so all the models of a clip share them.
+_backgrounds: WeakKeyDictionary[Frames, dict] = WeakKeyDictionary()
 
 
 def methods() -> dict[str, str]:
@@ -91,13 +94,12 @@ class ClipModel:
                 self._suggester.at(min(others, key=lambda other: abs(other - near)))
 
     def at(self, number: int) -> Annotation:
-        """One frame's suggestion, quickly: nothing is carried from its neighbours."""
         digest = self._frames.photo(number).digest  # decoded before others have to wait
         with self._lock:
             return self._annotation(self._suggester.at(number), digest)
 
     def run(self, numbers: range) -> Iterator[tuple[int, Annotation]]:
-        """Also carried from the keyframes. Frames that cannot be read go to `faults`."""
+        """Quicker than `at` for many. Frames that cannot be read go to `faults`."""
         with self._lock:
             suggestions = iter(self._suggester.run(numbers.start, numbers.stop))
         for number in numbers:
@@ -119,6 +121,7 @@ class ClipModel:
             method=method if method in METHODS else "auto",
             classes=self.classes,
             tick=lambda: self.tick() if self.tick else None,
+            backgrounds=_backgrounds.setdefault(self._frames, {}),
         )
 
     @cached_property
@@ -184,11 +187,7 @@ class Models:
         assert item.clip
         with self._lock:
             model, number = self._model(item.clip), self._clips[item.clip].number_of(item)
-        if not carried:
-            return model.at(number)
-        for _, annotation in model.run(range(number, number + 1)):
-            return annotation
-        raise ProjectError(model.faults[number])
+        return model.at(number)
 
 
 class _Keyframes(Mapping[int, np.ndarray]):
