@@ -14,10 +14,12 @@ from ..media import UnreadableImage
 from . import pictures
 from .levels import BACKGROUND, VOID, Value
 from .names import unique_names
-from .reading import Listing, Source, read_lines
+from .reading import Listing, Source
+from .text_files import naming, read_text
 from .writing import Encoded, Entries, Entry, Example, SharedFiles, Writer, mapped
 
 _MOVING = "moving"
+_NUMBERED = re.compile(r"\bgt(\d+)\.\w+$", re.I)
 _NAMES: dict[Value, str] = {0: BACKGROUND, 50: "shadow", 85: VOID, 170: VOID, 255: _MOVING}
 
 
@@ -78,14 +80,15 @@ def read(listing: Listing) -> Source:
     """Frames outside ``temporalROI.txt`` were never labelled."""
     source = Source()
     files = listing.masks_in(lambda folder: folder == "groundtruth")
-    numbered = [(f, int(found[1])) for f in files if (found := re.search(r"\bgt(\d+)\.\w+$", f))]
+    numbered = [(f, int(found[1])) for f in files if (found := _NUMBERED.search(f))]
     for _, in_folder in groupby(numbered, lambda pair: posixpath.dirname(pair[0])):
         frames = dict(in_folder)
-        if path := listing.beside(next(iter(frames)), "temporalROI.txt"):
-            span = re.findall(r"\d+", " ".join(read_lines(path)))
-            if len(span) != 2:
-                raise UnreadableImage(f"{path} does not hold a first and a last frame.")
-            frames = {f: n for f, n in frames.items() if int(span[0]) <= n <= int(span[1])}
+        if path := listing.beside(next(iter(frames)), "temporalroi.txt"):
+            with naming(path.name):
+                span = [int(number) for number in re.findall(r"\d+", read_text(path))]
+                if len(span) != 2:
+                    raise UnreadableImage("It does not hold a first and a last frame.")
+            frames = {file: n for file, n in frames.items() if span[0] <= n <= span[1]}
         source.labelled += listing.mask_files(frames, _NAMES)
         source.names = {"shadow", _MOVING}
     return source

@@ -12,17 +12,19 @@ import numpy as np
 from ..labels import IGNORE
 from ..media import UnreadableImage
 from . import pictures, polygons
+from .drawing import Crop, Drawing
 from .levels import VOID
 from .mask_file import Mask
 from .reading import (
-    Drawing,
     Labelled,
     Shape,
     Source,
-    faults_explained,
+    check_class_count,
+    class_name,
     relative_name,
     whole,
 )
+from .text_files import faults_explained
 from .writing import (
     Encoded,
     Entries,
@@ -138,7 +140,8 @@ def read(file: str, content: dict[str, Any], source: Source) -> None:
             a.get("segmentation") for a in content["annotations"]
         ):
             raise UnreadableImage("It holds no outlines or masks.")
-        names = {_key(c["id"]): str(c["name"]).strip() for c in content["categories"]}
+        check_class_count(content["categories"])
+        names = {_key(c["id"]): class_name(c["name"]) for c in content["categories"]}
         by_image = defaultdict(list)
         for annotation in content["annotations"]:
             by_image[_key(annotation["image_id"])].append(annotation)
@@ -147,7 +150,7 @@ def read(file: str, content: dict[str, Any], source: Source) -> None:
             raise UnreadableImage("Two of its images have the same id.")
         if strays := sorted(by_image.keys() - ids):
             raise UnreadableImage(f"It has annotations for image {strays[0]}, but no such image.")
-        split = file.removesuffix(".json").rpartition("instances_")[2].replace("_annotations", "")
+        split = file[: -len(".json")].rpartition("instances_")[2].replace("_annotations", "")
         source.names |= set(names.values())
         source.labelled += [
             Labelled(
@@ -168,7 +171,9 @@ def _draw(
     image: dict[str, Any], annotations: list[dict[str, Any]], names: dict[str, str], shape: Shape
 ) -> Mask:
     with faults_explained():
-        drawing = Drawing(image.get("height") or shape[0], image.get("width") or shape[1])
+        drawing = Drawing(
+            image.get("height") or shape[0], image.get("width") or shape[1], annotations
+        )
         # Small areas last: a hand lies on its shadow.
         for annotation in sorted(annotations, key=lambda a: -float(a.get("area") or 0)):
             if (category := _key(annotation["category_id"])) not in names:
@@ -178,16 +183,26 @@ def _draw(
             if not outline:
                 raise UnreadableImage(f"One {name} in it has a box but no outline.")
             if isinstance(outline, dict):
-                drawing.paste(name, _decoded(outline, drawing.shape))
+                _add_runs(drawing, name, outline)
                 continue
             for points in outline if isinstance(outline[0], list) else [outline]:
-                drawing.paste(name, *polygons.inside(points, drawing.shape))
+                drawing.outline(name, points, polygons.inside)
         return drawing.mask()
 
 
-def _decoded(outline: dict[str, Any], shape: Shape) -> np.ndarray:
+def _add_runs(drawing: Drawing, name: str, outline: dict[str, Any]) -> None:
+    shape = drawing.shape
     if tuple(map(whole, outline["size"])) != shape:
         raise UnreadableImage(f"A mask's size is {outline['size']}, its image's {list(shape)}.")
     counts = outline["counts"]
+    drawing.count_points(len(counts))
     runs = _expanded(counts) if isinstance(counts, str) else counts
-    return polygons.from_runs(runs, shape[0] * shape[1]).reshape(shape[::-1]).T
+    kept, left = polygons.trimmed(polygons.checked_runs(runs, shape[0] * shape[1]), shape[0])
+
+    def fill() -> Crop:
+        columns = polygons.from_runs(kept, shape[0])
+        top, _, height, _ = cv2.boundingRect(columns.view(np.uint8))
+        return columns[:, top : top + height].T, top, left
+
+    if kept.any():
+        drawing.area(name, int(kept.sum()), fill)

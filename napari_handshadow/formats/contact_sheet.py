@@ -4,17 +4,19 @@ from collections.abc import Sequence
 
 import cv2
 import numpy as np
+import PIL.Image
 
 from ..labels import IGNORE, LIT
 from ..project import LabelClass
 from . import pictures
+from .captions import write_caption
 from .writing import Example
 
 CONTACT_SHEET = "contact-sheet.jpg"
 MOST_TILES = 48
 _COLUMNS, _WIDTH, _HEIGHT, _CAPTION, _GAP = 8, 192, 144, 18, 4
 TILE_SIZE = _WIDTH, _HEIGHT
-_PAPER, _INK = (32, 32, 32), (230, 230, 230)
+_PAPER = 32, 32, 32
 
 
 def tile(example: Example, classes: Sequence[LabelClass]) -> bytes:
@@ -52,12 +54,9 @@ def contact_sheet(tiles: Sequence[tuple[str, bytes]]) -> bytes:
     """From each tile's caption and pixels."""
     columns = min(_COLUMNS, len(tiles))
     down, across = _HEIGHT + _CAPTION + _GAP, _WIDTH + _GAP
-    sheet = np.full((-(-len(tiles) // columns) * down, columns * across, 3), _PAPER, np.uint8)
+    sheet = PIL.Image.new("RGB", (columns * across, -(-len(tiles) // columns) * down), _PAPER)
     for index, (caption, data) in enumerate(tiles):
-        cell = np.full((down, _WIDTH, 3), _PAPER, np.uint8)
-        cell[:_HEIGHT] = np.frombuffer(data, np.uint8).reshape(_HEIGHT, _WIDTH, 3)
-        place = (2, _HEIGHT + _CAPTION - 5)
-        cv2.putText(cell, caption, place, cv2.FONT_HERSHEY_SIMPLEX, 0.4, _INK, 1, cv2.LINE_AA)
         top, left = index // columns * down, index % columns * across
-        sheet[top : top + down, left : left + _WIDTH] = cell
-    return pictures.jpeg(sheet)
+        sheet.paste(PIL.Image.frombytes("RGB", TILE_SIZE, data), (left, top))
+        write_caption(sheet, (left + 2, top + _HEIGHT + 2), _WIDTH - 2, caption)
+    return pictures.jpeg(np.asarray(sheet))

@@ -6,22 +6,22 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from xml.etree import ElementTree
 
-import cv2
 import numpy as np
 
 from ..media import UnreadableImage
 from . import polygons
+from .drawing import Drawing, check_point_count, checked_shape
 from .mask_file import Mask
 from .reading import (
-    Drawing,
     Labelled,
     Listing,
     Shape,
     Source,
-    faults_explained,
+    check_class_count,
     relative_name,
     whole,
 )
+from .text_files import faults_explained, read_xml
 from .voc import Voc
 from .writing import Encoded, Entries, Example, SharedFiles
 
@@ -53,17 +53,17 @@ class Cvat(Voc):
         return len(self.classes)  # CVAT takes a number for a line of labelmap.txt
 
 
-def read_xml(listing: Listing) -> Source:
+def read(listing: Listing) -> Source:
     source = Source()
     for file in listing.ending(".xml"):
-        with faults_explained(), (listing.folder / file).open("rb") as stream:
-            if b"<annotations" not in stream.read(1000):  # VOC's boxes are <annotation>
+        with source.trying(file):
+            # VOC's boxes are <annotation>.
+            if (root := read_xml(listing.folder / file, "annotations")) is None:
                 continue
-            stream.seek(0)
-            root = ElementTree.parse(stream).getroot()
             if root.find("track") is not None:
-                raise UnreadableImage(f'{file} holds tracks. Export "CVAT for images" instead.')
-            source.names |= {name.text or "" for name in root.iterfind(".//label/name")}
+                raise UnreadableImage('It holds tracks. Export "CVAT for images" instead.')
+            check_class_count(names := root.findall(".//label/name"))
+            source.names |= {name.text or "" for name in names}
             source.labelled += [
                 Labelled(
                     relative_name(image.attrib["name"]), file, partial(_draw, image), is_photo=True
@@ -75,23 +75,32 @@ def read_xml(listing: Listing) -> Source:
 
 def _draw(image: ElementTree.Element, shape: Shape) -> Mask:
     with faults_explained():
-        drawing = Drawing(image.attrib["height"], image.attrib["width"])
+        drawing = Drawing(image.attrib["height"], image.attrib["width"], image)
         for part in sorted(image, key=lambda part: whole(part.get("z_order", 0))):
             given = part.attrib
             if part.tag == "mask":
-                box = Drawing(given["height"], given["width"]).shape
-                inside = polygons.from_runs(given["rle"].split(","), box[0] * box[1]).reshape(box)
-                drawing.paste(given["label"], inside, whole(given["top"]), whole(given["left"]))
+                _add_runs(drawing, given)
             elif part.tag in ("polygon", "ellipse"):
-                drawing.paste(given["label"], *polygons.inside(_outline(part), drawing.shape))
+                drawing.outline(given["label"], _outline(part), polygons.inside)
             elif part.tag == "box":
                 raise UnreadableImage(f"One {given['label']} in it has a box but no outline.")
         return drawing.mask()
 
 
-def _outline(part: ElementTree.Element) -> np.ndarray:
+def _add_runs(drawing: Drawing, given: dict[str, str]) -> None:
+    height, width = checked_shape(given["height"], given["width"])
+    drawing.count_points(given["rle"].count(","))
+    runs = polygons.checked_runs(given["rle"].split(","), height * width)
+    place = whole(given["top"]), whole(given["left"])
+    drawing.area(given["label"], height * width, lambda: (polygons.from_runs(runs, width), *place))
+
+
+def _outline(part: ElementTree.Element) -> list[str] | np.ndarray:
     if part.tag == "polygon":
-        return np.array(part.attrib["points"].replace(";", ",").split(","), float)
-    x, y, across, down = (whole(float(part.attrib[n]) * 16) for n in ("cx", "cy", "rx", "ry"))
-    turn = whole(part.get("rotation", 0))
-    return np.array(cv2.ellipse2Poly((x, y), (across, down), turn, 0, 360, 2)) / 16
+        check_point_count(part.attrib["points"].count(";"))
+        return part.attrib["points"].replace(";", ",").split(",")
+    x, y, across, down = (float(part.attrib[name]) for name in ("cx", "cy", "rx", "ry"))
+    around = np.radians(np.arange(0, 360, 2))
+    turn = np.exp(1j * np.radians(float(part.get("rotation", 0))))
+    points = (across * np.cos(around) + 1j * down * np.sin(around)) * turn
+    return np.c_[x + points.real, y + points.imag]

@@ -10,7 +10,8 @@ from pathlib import Path
 from ..media import UnreadableImage
 from .destination import ExportError
 from .matching import NameIndex
-from .reading import read_lines, relative_name
+from .reading import relative_name
+from .text_files import read_lines
 
 _GROUP_HEADINGS = ("group", "person", "subject")
 

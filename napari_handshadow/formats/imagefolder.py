@@ -4,10 +4,14 @@ import json
 import posixpath
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from pathlib import Path
+from typing import Any
 
+from ..media import UnreadableImage
 from . import pictures
 from .levels import VOID, Value
-from .reading import Listing, Source, faults_explained, read_json, read_lines, relative_name
+from .reading import Listing, Source, check_class_count, class_name, relative_name
+from .text_files import naming, read_json, read_lines
 from .writing import Encoded, Entries, Example, SharedFiles, Writer
 
 _FOLDERS = {"train": "train", "val": "validation", "test": "test"}
@@ -39,16 +43,27 @@ def _rows(entries: Entries, split: str) -> Iterator[bytes]:
         yield json.dumps({"image_file_name": image, "mask_file_name": mask}).encode() + b"\n"
 
 
+def _read_rows(path: Path) -> Iterator[Any]:
+    for number, line in enumerate(read_lines(path), 1):
+        if line.strip():
+            try:
+                yield json.loads(line)
+            except json.JSONDecodeError as error:
+                raise UnreadableImage(f"Line {number} is not valid JSON: {error.msg}.") from error
+
+
 def read(listing: Listing) -> Source:
     source, listed = Source(), set(listing.files)
     for file in listing.ending("metadata.jsonl"):
-        with faults_explained():
+        with source.trying(file):
             names: dict[Value, str] | None = None
             if path := listing.beside(file, "id2label.json"):
-                names = {int(number): name for number, name in read_json(path).items()}
+                with naming(path.name):
+                    check_class_count(given := read_json(path))
+                    names = {int(number): class_name(name) for number, name in given.items()}
                 source.names |= set(names.values())
                 names.setdefault(255, VOID)
-            for row in map(json.loads, filter(str.strip, read_lines(listing.folder / file))):
+            for row in _read_rows(listing.folder / file):
                 if "mask_file_name" not in row:
                     continue
                 image, mask = (

@@ -4,6 +4,7 @@ import base64
 import io
 import json
 import math
+from contextlib import closing
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -14,11 +15,14 @@ import PIL.Image
 import PIL.ImageDraw
 
 from ..labels import IGNORE
-from ..media import UnreadableImage
+from ..limits import MAX_LABELME_POINTS
+from ..media.errors import UnreadableImage, check_size, explained
 from . import pictures
+from .drawing import Crop, Drawing
 from .levels import Value
 from .mask_file import Mask
-from .reading import Drawing, Labelled, Shape, Source, faults_explained, read_json, relative_name
+from .reading import Labelled, Shape, Source, relative_name
+from .text_files import faults_explained, read_json
 from .writing import Encoded, Example, Writer, mask_of_classes
 
 _VOID = "__ignore__"
@@ -81,33 +85,48 @@ def read(file: str, content: dict[str, Any], source: Source, folder: Path) -> No
 def _draw(path: Path, shape: Shape) -> Mask:
     content = read_json(path)
     with faults_explained():
-        drawing = Drawing(
-            content.get("imageHeight") or shape[0], content.get("imageWidth") or shape[1]
-        )
+        size = content.get("imageHeight") or shape[0], content.get("imageWidth") or shape[1]
+        drawing = Drawing(*size, content["shapes"])
         for part in content["shapes"]:
-            kind, name = part.get("shape_type") or "polygon", str(part["label"] or "").strip()
-            points = [(float(x), float(y)) for x, y in part["points"]]
-            if not (name and np.isfinite(points).all()):
-                raise UnreadableImage("A shape in it has no label, or a point that is no number.")
-            if kind == "mask":
-                crop = PIL.Image.open(io.BytesIO(base64.b64decode(part["mask"])), formats=["PNG"])
-                left, top = (int(min(both)) for both in zip(*points, strict=True))
-                drawing.paste(name, np.asarray(crop.convert("L")) > 0, top, left)
-            elif kind not in _WITHOUT_AREA:
-                drawing.paste(name, _inside(kind, points, drawing.shape))
+            if (kind := part.get("shape_type") or "polygon") not in _WITHOUT_AREA:
+                _add(drawing, kind, part)
         return drawing.mask()
 
 
-def _inside(kind: str, points: list[tuple[float, float]], shape: Shape) -> np.ndarray:
-    """With Pillow, to get the pixels that labelme gets."""
-    picture = PIL.Image.new("1", shape[::-1])
-    pen = PIL.ImageDraw.Draw(picture)
-    if kind == "circle":
-        pen.circle(points[0], math.dist(*points), fill=1, outline=1)
+def _add(drawing: Drawing, kind: str, part: dict[str, Any]) -> None:
+    if len(part["points"]) > MAX_LABELME_POINTS:
+        raise UnreadableImage(f"A shape in it has more than {MAX_LABELME_POINTS:,} points.")
+    name, points = part["label"], np.array([(float(x), float(y)) for x, y in part["points"]])
+    if kind == "mask":
+        with explained():
+            crop = PIL.Image.open(io.BytesIO(base64.b64decode(part["mask"])), formats=["PNG"])
+        check_size(crop.height, crop.width)
+        left, top = map(int, points.min(axis=0))
+        drawing.area(name, crop.height * crop.width, lambda: (_decoded(crop), top, left))
+    elif kind == "circle":
+        radius = math.dist(*points)
+        drawing.outline(name, [points[0] - radius, points[0] + radius], partial(_inside, "ellipse"))
     elif kind == "rectangle":
-        pen.rectangle([*np.min(points, axis=0), *np.max(points, axis=0)], fill=1, outline=1)
+        drawing.outline(name, [points.min(axis=0), points.max(axis=0)], partial(_inside, kind))
     elif kind in ("polygon", "oriented_rectangle"):
-        pen.polygon(points, fill=1, outline=1)
+        drawing.outline(name, points, partial(_inside, "polygon"))
     else:
         raise UnreadableImage(f"It has a shape of the unknown type {kind}.")
-    return np.asarray(picture)
+
+
+def _decoded(crop: PIL.Image.Image) -> np.ndarray:
+    with explained(), closing(crop):
+        return np.asarray(crop.convert("L")) > 0
+
+
+def _inside(kind: str, corners: np.ndarray, shape: Shape) -> Crop:
+    """With Pillow, to get the pixels that labelme gets. It rounds by x, so that is not shifted."""
+    top = int(np.clip(corners[:, 1].min(), 0, shape[0]))
+    right, bottom = np.clip(corners.max(axis=0) + 2, 0, shape[::-1]).astype(int).tolist()
+    left = int(np.clip(corners[:, 0].min() - 1, 0, right))
+    if right == left or bottom <= top:
+        return np.zeros((0, 0), bool), 0, 0
+    picture = PIL.Image.new("1", (right, bottom - top))
+    draw = getattr(PIL.ImageDraw.Draw(picture), kind)
+    draw((corners - (0, top)).ravel().tolist(), fill=1, outline=1)
+    return np.asarray(picture.crop((left, 0, *picture.size))), top, left

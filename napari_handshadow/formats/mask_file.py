@@ -1,5 +1,6 @@
 """Decoding a mask file into the values that it holds, before they are given a meaning."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -9,11 +10,16 @@ import numpy as np
 import PIL.Image
 import PIL.ImageOps
 import tifffile
+from numpy.lib import format as npy
 
-from ..media import UnreadableImage
-from ..media.images import check_header, explained, read_photo
+from ..limits import MAX_PICTURE_BYTES
+from ..media.errors import UnreadableImage, check_file, check_size, check_values, explained
+from ..media.images import check_image, is_tiff, read_photo
+from ..media.tiff import has_more_pages
 from . import levels
 from .levels import VOID, Value, value_of
+
+_MANY_PAGES = "It has several pages. Save each mask as a file of its own."
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,14 +58,13 @@ def read_mask(path: Path, *, is_exact: bool = False) -> Mask:
     """Raises `UnreadableImage`. ``is_exact`` says that no value is a blend of others."""
     with explained():
         if path.suffix.lower() == ".npy":
-            return _from_array(np.load(path, mmap_mode="r", allow_pickle=False))
-        with path.open("rb") as file:
-            check_header(file)
-        if path.suffix.lower() in (".tif", ".tiff"):
-            with tifffile.TiffFile(path) as tiff:
-                if tiff.pages.first.bitspersample > 8:
-                    return mask_of(read_photo(path).pixels)
+            return _from_array(_read_array(path))
+        check_image(path)
+        if is_tiff(path) and (mask := _from_tiff(path, is_exact)):
+            return mask
         with PIL.Image.open(path) as image:
+            if image.format in ("GIF", "PNG", "WEBP") and getattr(image, "is_animated", False):
+                raise UnreadableImage(_MANY_PAGES)
             is_lossy = image.format in ("JPEG", "MPO")
             PIL.ImageOps.exif_transpose(image, in_place=True)
             if image.mode == "P" and (mask := _from_palette(image)):
@@ -103,6 +108,21 @@ def voc_palette() -> np.ndarray:
     return (bits << np.array([7, 6, 5])[:, None]).sum(axis=1).astype(np.uint8)
 
 
+def _from_tiff(path: Path, is_exact: bool) -> Mask | None:
+    """None where a palette or transparency counts, which Pillow keeps."""
+    if has_more_pages(path):
+        raise UnreadableImage(_MANY_PAGES)
+    with tifffile.TiffFile(path) as file:
+        page = file.pages.first
+        bands, is_lossy = page.samplesperpixel, page.compression in (6, 7)
+        is_grey = page.photometric == tifffile.PHOTOMETRIC.MINISBLACK
+        if is_grey and (bands > 3 or (bands == 2 and not any(page.extrasamples))):
+            raise UnreadableImage(f"It has {bands} bands. Save each as a file of its own.")
+        if page.bitspersample <= 8 and (page.colormap is not None or bands in (2, 4)):
+            return None
+    return mask_of(read_photo(path).pixels, is_lossy, is_exact)
+
+
 def _from_palette(image: PIL.Image.Image) -> Mask | None:
     indices = np.asarray(image)
     used = levels.distinct(indices)
@@ -139,6 +159,16 @@ def _flattened(rgba: np.ndarray) -> np.ndarray:
     return cv2.cvtColor(rgba, cv2.COLOR_RGBA2mRGBA)[..., :3]
 
 
+def _read_array(path: Path) -> np.ndarray:
+    check_file(path, MAX_PICTURE_BYTES)
+    with path.open("rb") as file:
+        is_first = npy.read_magic(file) == (1, 0)
+        shape = (npy.read_array_header_1_0 if is_first else npy.read_array_header_2_0)(file)[0]
+    check_size(*sorted([1, 1, *shape])[-2:])
+    check_values(math.prod(shape))
+    return npy.open_memmap(path, "r")
+
+
 def _from_array(array: np.ndarray) -> Mask:
     while array.ndim > 2 and 1 in (array.shape[0], array.shape[-1]):
         array = array[0] if array.shape[0] == 1 else array[..., 0]
@@ -158,7 +188,7 @@ def _from_numbers(pixels: np.ndarray) -> Mask:
     if pixels.dtype.kind == "f" and not np.array_equal(pixels, np.rint(pixels)):
         strength = pixels.astype(np.float32)
         # Scaled to 0..255 but never rounded.
-        is_scaled = np.nanmin(strength) >= 0 and 127 < np.nanmax(strength) <= 255
+        is_scaled = not (strength < 0).any() and 127 < np.fmax.reduce(strength, None) <= 255
         return Mask(strength=strength / 255 if is_scaled else strength)
     if pixels.min() >= 0 and pixels.max() <= 255:
         return mask_of(pixels.astype(np.uint8))

@@ -4,7 +4,6 @@ The format's own files are what is read, since another tool may have corrected t
 still say what was exported, ``exact-labels/`` adds what the format could not hold.
 """
 
-import re
 import zlib
 from collections.abc import Callable, Mapping
 from contextlib import suppress
@@ -14,14 +13,18 @@ from typing import Any
 
 import numpy as np
 
-from ..labels import LAST_CLASS, LIT
+from ..labels import LIT
 from ..media import UnreadableImage, is_video, read_photo
-from ..project import LabelClass
+from ..media.errors import as_text
+from ..project import LabelClass, ProjectError
+from ..project.classes import check_classes
 from .destination import MANIFEST_NAME
+from .drawing import checked_shape
 from .legend import Legend, class_ids
 from .levels import distinct, positions
 from .mask_file import Mask, read_mask
-from .reading import Labelled, Listing, Shape, Source, faults_explained, read_json, whole
+from .reading import Labelled, Listing, Shape, Source, class_name, whole
+from .text_files import faults_explained, naming, read_json
 from .training_set import EXACT_FOLDER, folded
 from .writers import WRITERS
 from .writing import Writer
@@ -41,12 +44,8 @@ def read(path: Path, readers: Readers, listing_of: Callable[[Path], Listing]) ->
     root = next((f for f in (path, *path.parents[:3]) if (f / MANIFEST_NAME).is_file()), None)
     if root is None:
         return None
-    try:
-        manifest = read_json(root / MANIFEST_NAME)
-        with faults_explained():
-            source = _source(root, manifest, readers, listing_of(root))
-    except UnreadableImage as error:
-        raise UnreadableImage(f"{MANIFEST_NAME}: {error}") from error
+    with naming(MANIFEST_NAME):
+        source = _source(root, read_json(root / MANIFEST_NAME), readers, listing_of(root))
     if path != root:
         source.labelled = [x for x in source.labelled if (root / x.file).is_relative_to(path)]
         source.failures.clear()
@@ -58,6 +57,12 @@ def _source(root: Path, manifest: dict[str, Any], readers: Readers, listing: Lis
     if format not in WRITERS:
         raise UnreadableImage(f"An export in the format {format} holds no labels.")
     classes = list(map(_class, manifest["classes"]))
+    try:
+        check_classes(classes)
+    except ProjectError as error:
+        raise UnreadableImage(str(error)) from error
+    if len({known.id for known in classes}) < len(classes):
+        raise UnreadableImage("Two of its classes have the same id.")
     written = [c for c, given in zip(classes, manifest["classes"], strict=True) if given["written"]]
     writer = WRITERS[format](written)
     if writer.is_archive:
@@ -70,20 +75,20 @@ def _source(root: Path, manifest: dict[str, Any], readers: Readers, listing: Lis
     source = Source(classes=classes, failures=theirs.failures, format=format)
     listed = set(listing.files)
     for entry in manifest["images"]:
-        photo, *others = entry["files"]
+        name, (photo, *others) = as_text(entry["name"]), entry["files"]
         found = by_file.get(others[0]) if others else None
         found = by_photo.get(photo.rpartition("/")[2]) if format == "coco" else found
         if found is None:
-            source.failures.setdefault(entry["name"], "Its labels are missing from the export.")
+            source.failures.setdefault(name, "Its labels are missing from the export.")
             continue
-        exact = f"{EXACT_FOLDER}/{entry['name']}.png"
+        exact = f"{EXACT_FOLDER}/{name}.png"
         if exact in entry["files"] and exact not in listed:
             source.failures[exact] = "The file is missing. Choose the format to import without it."
             continue
-        shape = whole(entry["height"]), whole(entry["width"])
+        shape = checked_shape(entry["height"], entry["width"])
         source.labelled.append(
             Labelled(
-                f"{entry['name']}.png",
+                f"{name}.png",
                 found.file,
                 partial(_load, found, writer, root / exact if exact in listed else None, shape),
                 paths=(photo, str(entry["source"])),
@@ -95,11 +100,8 @@ def _source(root: Path, manifest: dict[str, Any], readers: Readers, listing: Lis
 
 
 def _class(given: dict[str, Any]) -> LabelClass:
-    if not (
-        LIT <= whole(given["id"]) <= LAST_CLASS and re.fullmatch("#[0-9a-fA-F]{6}", given["colour"])
-    ):
-        raise ValueError(f"the class {given['name']} has no valid id or colour")
-    return LabelClass(whole(given["id"]), str(given["uuid"]), str(given["name"]), given["colour"])
+    name = class_name(given["name"])
+    return LabelClass(whole(given["id"]), as_text(given["uuid"]), name, str(given["colour"]))
 
 
 def _is_its_photo(digest: str, checksum: int, path: Path, found: str) -> bool:

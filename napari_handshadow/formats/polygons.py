@@ -47,11 +47,9 @@ def _corners(ring: np.ndarray) -> np.ndarray:
     return corners if len(corners) > 2 else (corners if len(corners) else ring)[[0, -1, -1]]
 
 
-def inside(points: object, shape: tuple[int, int]) -> tuple[np.ndarray, int, int]:
+def inside(corners: np.ndarray, shape: tuple[int, int]) -> tuple[np.ndarray, int, int]:
     """The pixels whose centres lie in a polygon of x, y corners: a crop, its top and its left."""
-    x, y = np.asarray(points, float).reshape(-1, 2).T
-    if not (np.isfinite(x).all() and np.isfinite(y).all()):
-        raise ValueError("a point is not a number")
+    x, y = corners.T
     rows = np.ceil(y - 0.5).clip(0, shape[0]).astype(int)
     left, right = np.ceil([x.min() - 0.5, x.max() - 0.5]).clip(0, shape[1]).astype(int)
     top, after = rows.min(), np.roll(np.arange(len(x)), -1)
@@ -65,9 +63,22 @@ def inside(points: object, shape: tuple[int, int]) -> tuple[np.ndarray, int, int
     return np.bitwise_xor.accumulate(crossings, axis=1)[:, :-1].view(bool), int(top), int(left)
 
 
-def from_runs(counts: object, size: int) -> np.ndarray:
-    """Runs that alternate, starting outside, as a flat mask."""
+def checked_runs(counts: object, size: int) -> np.ndarray:
+    """Runs that alternate, starting outside."""
     runs = np.asarray(counts, np.int64)
-    if runs.min() < 0 or runs.max() > size or runs.sum() != size:
+    if runs.ndim != 1 or runs.min() < 0 or runs.max() > size or runs.sum() != size:
         raise ValueError(f"its runs cover {runs.sum()} pixels of {size}")
-    return np.repeat(np.arange(len(runs)) % 2 == 1, runs)
+    return runs
+
+
+def trimmed(runs: np.ndarray, length: int) -> tuple[np.ndarray, int]:
+    """Without the empty lines of that length at either end. Also how many came first."""
+    runs = runs.copy()
+    skipped, runs[0] = divmod(runs[0], length)
+    if len(runs) % 2:
+        runs[-1] %= length
+    return runs, int(skipped)
+
+
+def from_runs(runs: np.ndarray, length: int) -> np.ndarray:
+    return np.repeat(np.arange(len(runs)) % 2 == 1, runs).reshape(-1, length)

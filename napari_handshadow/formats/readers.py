@@ -1,10 +1,6 @@
 """Telling a folder's format from its files, and listing the labels in it."""
 
 import re
-import shutil
-import tempfile
-import zipfile
-import zlib
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -15,7 +11,9 @@ from ..media.folders import is_mask_folder, is_photo_folder
 from . import cdnet, coco, cvat, imagefolder, labelme, own, shadow_sets, voc, yolo
 from .destination import MANIFEST_NAME
 from .matching import MASK_SUFFIXES, find_files
-from .reading import LabelsError, Listing, Source, read_json
+from .reading import LabelsError, Listing, Source
+from .text_files import read_json
+from .zips import unpacked
 
 _SUFFIXES = (*MASK_SUFFIXES, ".json", ".jsonl", ".txt", ".xml", ".yaml", ".yml")
 
@@ -25,7 +23,7 @@ def _read_json_files(listing: Listing, format: str) -> Source:
     for file in listing.ending(".json"):
         if re.search(r"(^|/)(captions|person_keypoints)_", file) or file.endswith(MANIFEST_NAME):
             continue
-        try:
+        with source.trying(file):
             content = read_json(listing.folder / file)
             if format == "coco" and coco.is_coco(content):
                 coco.read(file, content, source)
@@ -33,8 +31,6 @@ def _read_json_files(listing: Listing, format: str) -> Source:
                 labelme.read(file, content, source, listing.folder)
             elif format == "coco" and labelme.is_labelme(content) and not source.labelled:
                 break  # thousands more may follow
-        except UnreadableImage as error:
-            source.failures[file] = str(error)
     return source
 
 
@@ -43,8 +39,8 @@ def _read_masks(listing: Listing) -> Source:
 
 
 def _read_cvat(listing: Listing) -> Source:
-    source = cvat.read_xml(listing)
-    return source if source.labelled else voc.read(listing)
+    source = cvat.read(listing)
+    return source if source.labelled or source.failures else voc.read(listing)
 
 
 _DATASETS: dict[str, Callable[[Listing], Source]] = {
@@ -53,7 +49,7 @@ _DATASETS: dict[str, Callable[[Listing], Source]] = {
     "yolo": yolo.read,
     "yolo-semantic": yolo.read_semantic,
     "voc": voc.read,
-    "cvat": cvat.read_xml,
+    "cvat": cvat.read,
     "imagefolder": imagefolder.read,
     "sbu": shadow_sets.read_sbu,
     "istd": shadow_sets.read_istd,
@@ -69,9 +65,9 @@ def open_labels(path: Path, format: str | None, photos: Collection[str]) -> Iter
         raise LabelsError(f"The formats are {', '.join(READERS)}, not {format}.")
     if not path.exists():
         raise LabelsError(f"{path} does not exist.")
-    with _unpacked(path.resolve()) as unpacked:
+    with unpacked(path.resolve(), (*_SUFFIXES, ".names")) as folder:
         try:
-            source = _source(unpacked, format, photos)
+            source = _source(folder, format, photos)
         except UnreadableImage as error:
             raise LabelsError(f"{path}: {error}") from error
         if not source.labelled:
@@ -94,8 +90,14 @@ def _source(path: Path, format: str | None, photos: Collection[str]) -> Source:
             raise LabelsError(f"{path} holds labels as {' and '.join(found)}. Choose the format.")
         if found:
             return replace(tried[found[0]], format=found[0])
-        source = _read_masks(_without_photos(listing, photos))
-        return source if source.labelled else tried["coco"]  # with why its JSON was refused
+        for name in ("yolo-semantic", "imagefolder"):  # whose masks need the names that were lost
+            if tried[name].failures:
+                return tried[name]
+        failures = {file: why for each in tried.values() for file, why in each.failures.items()}
+        listing = _without_photos(listing, photos)
+        if failures:  # it may be a damaged dataset, whose pictures are its photos
+            listing = _without_namesakes(listing, photos)
+        return replace(_read_masks(listing), failures=failures)
     listing = replace(_without_photos(listing, photos), is_stated=True)
     return replace(READERS[format](listing), format=format)
 
@@ -123,34 +125,16 @@ def _without_photos(listing: Listing, photos: Collection[str]) -> Listing:
     return Listing(listing.folder, files)
 
 
+def _without_namesakes(listing: Listing, photos: Collection[str]) -> Listing:
+    names = {Path(photo).name for photo in photos}
+    files = [
+        file
+        for file in listing.files
+        if Path(file).name not in names or any(map(is_mask_folder, (listing.folder / file).parts))
+    ]
+    return Listing(listing.folder, files)
+
+
 def _is_in(file: str, of_photos: set[str]) -> bool:
     folders = file.split("/")[:-1]
     return not of_photos.isdisjoint(folders) and not any(map(is_mask_folder, folders))
-
-
-@contextmanager
-def _unpacked(path: Path) -> Iterator[Path]:
-    if not (path.suffix.lower() == ".zip" and path.is_file()):
-        yield path
-        return
-    with tempfile.TemporaryDirectory(prefix="handshadow-") as scratch:
-        folder = Path(scratch, path.stem)
-        try:
-            with zipfile.ZipFile(path) as archive:
-                members = [
-                    m
-                    for m in archive.infolist()
-                    if m.filename.lower().endswith((*_SUFFIXES, ".names"))
-                ]
-                if (
-                    sum(member.file_size for member in members)
-                    > shutil.disk_usage(scratch).free / 2
-                ):
-                    raise LabelsError(f"There is no room to unpack {path}. Unpack it elsewhere.")
-                folder.mkdir()
-                archive.extractall(folder, members)
-        except (OSError, RuntimeError, zipfile.BadZipFile, zlib.error) as error:
-            raise LabelsError(f"{path} cannot be unpacked: {error}") from error
-        inside = list(folder.iterdir())
-        is_wrapped = len(inside) == 1 and (inside[0] / MANIFEST_NAME).is_file()
-        yield inside[0] if is_wrapped else folder

@@ -1,23 +1,35 @@
 """What every format's reader is given, and what it gives back."""
 
-import json
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+import os
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sized
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-import numpy as np
-
-from ..media import UnreadableImage
-from ..media.images import MAX_PIXELS
+from ..limits import MAX_DECLARED_CLASSES, MAX_NAME_LENGTH
+from ..media import UnreadableImage, is_hidden
+from ..media.errors import as_text
 from ..project import LabelClass
-from .levels import BACKGROUND, Value, distinct, positions
+from .levels import Value
 from .mask_file import Mask, read_mask
 from .matching import MASK_SUFFIXES
+from .text_files import faults_explained
 
 Shape = tuple[int, int]
+
+#: How the files end that tell of a dataset as a whole.
+_SIDE_FILES = (
+    ".yaml",
+    ".yml",
+    ".names",
+    "id2label.json",
+    "classes.txt",
+    "names.txt",
+    "map.txt",
+    "roi.txt",
+)
 
 
 class LabelsError(Exception):
@@ -44,8 +56,9 @@ class Labelled:
 
     @property
     def title(self) -> str:
-        holds_many = self.is_photo and self.file.lower().endswith((".json", ".xml"))
-        return f"{self.name.rpartition('/')[2]} in {self.file}" if holds_many else self.file
+        photo = self.name.rpartition("/")[2]
+        is_evident = not self.is_photo or Path(photo).stem == Path(self.file).stem
+        return self.file if is_evident else f"{photo} in {self.file}"
 
 
 @dataclass
@@ -61,6 +74,17 @@ class Source:
     failures: dict[str, str] = field(default_factory=dict)
     format: str = "masks"
 
+    @contextmanager
+    def trying(self, file: str) -> Iterator[None]:
+        """A fault leaves out all that the file gave, and no other file."""
+        count = len(self.labelled)
+        try:
+            with faults_explained():
+                yield
+        except UnreadableImage as error:
+            del self.labelled[count:]
+            self.failures[file] = str(error)
+
 
 @dataclass(frozen=True)
 class Listing:
@@ -69,6 +93,7 @@ class Listing:
     files: list[str]
     #: The user has named the format, so its masks count in a folder of any name.
     is_stated: bool = False
+    _contents: dict[Path, list[str]] = field(default_factory=dict)
 
     def ending(self, *suffixes: str) -> list[str]:
         return [name for name in self.files if name.lower().endswith(suffixes)]
@@ -83,10 +108,19 @@ class Listing:
         ]
         return pictures if self.is_stated and not wanted else wanted
 
+    def near(self, file: str) -> Iterator[Path]:
+        """The files in the folder of ``file``, and then in up to three above."""
+        for folder in (self.folder / file).parents[:4]:
+            if folder not in self._contents:
+                self._contents[folder] = []
+                with suppress(OSError), os.scandir(folder) as entries:
+                    names = (e.name for e in entries if e.name.lower().endswith(_SIDE_FILES))
+                    self._contents[folder] = sorted(n for n in names if not is_hidden(n))
+            yield from (folder / name for name in self._contents[folder])
+
     def beside(self, file: str, *names: str) -> Path | None:
-        """The nearest file so named, in the folder of ``file`` or up to three above."""
-        folders = (self.folder / file).parents[:4]
-        return next((f / name for f in folders for name in names if (f / name).is_file()), None)
+        """The nearest file with one of these lower-case names."""
+        return next((path for path in self.near(file) if path.name.lower() in names), None)
 
     def mask_files(
         self, files: Iterable[str], names: Mapping[Value, str] | None = None
@@ -99,72 +133,24 @@ def _load(folder: Path, file: str, names: Mapping[Value, str] | None, shape: Sha
     return read_mask(path) if names is None else read_mask(path, is_exact=True).named(names)
 
 
-class Drawing:
-    """Shapes of named classes, each over the earlier ones."""
+def class_name(given: object) -> str:
+    if not isinstance(given, str | int | float) or not (name := str(given).strip()):
+        raise UnreadableImage("A class in it has no name.")
+    if len(name) > MAX_NAME_LENGTH:
+        raise UnreadableImage(f"A class's name is longer than {MAX_NAME_LENGTH} letters.")
+    return as_text(name)
 
-    def __init__(self, height: object, width: object) -> None:
-        self.shape = whole(height), whole(width)
-        if min(self.shape) < 1 or self.shape[0] * self.shape[1] > MAX_PIXELS:
-            raise UnreadableImage(f"It gives the image's size as {width} × {height}.")
-        self.codes = np.zeros(self.shape, np.uint8)
-        self._names = [BACKGROUND]
 
-    def code(self, name: object) -> int:
-        if str(name) not in self._names:
-            if len(self._names) > 255:
-                raise UnreadableImage("It has more than 255 classes.")
-            self._names.append(str(name))
-        return self._names.index(str(name))
-
-    def paste(self, name: object, inside: np.ndarray, top: int = 0, left: int = 0) -> None:
-        inside = inside[max(0, -top) :, max(0, -left) :]
-        window = self.codes[max(0, top) :, max(0, left) :][: inside.shape[0], : inside.shape[1]]
-        window[inside[: window.shape[0], : window.shape[1]]] = self.code(name)
-
-    def mask(self) -> Mask:
-        used = distinct(self.codes)
-        return Mask(positions(self.codes, used), tuple(self._names[code] for code in used))
+def check_class_count(classes: Sized) -> None:
+    if len(classes) > MAX_DECLARED_CLASSES:
+        raise UnreadableImage(f"It lists more than {MAX_DECLARED_CLASSES:,} classes.")
 
 
 def whole(number: Any) -> int:
     return round(float(number))
 
 
-def read_json(path: Path) -> Any:
-    with faults_explained():
-        return json.loads(path.read_bytes())
-
-
-def read_lines(path: Path) -> list[str]:
-    with faults_explained():
-        return path.read_text("utf-8-sig").splitlines()
-
-
 def relative_name(text: object) -> str:
     """A dataset's path for an image. It is only ever compared with names, never opened."""
-    parts = PurePosixPath(str(text).strip().replace("\\", "/")).parts
+    parts = PurePosixPath(as_text(str(text)).strip().replace("\\", "/")).parts
     return "/".join(part for part in parts if part not in ("/", ".."))
-
-
-@contextmanager
-def faults_explained() -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise UnreadableImage(f"The file cannot be read: {error.strerror or error}.") from error
-    except UnicodeError as error:
-        raise UnreadableImage("The file is not UTF-8 text. Save it as UTF-8.") from error
-    except json.JSONDecodeError as error:
-        raise UnreadableImage(f"The file is not valid JSON: {error}.") from error
-    except KeyError as error:
-        raise UnreadableImage(f"It lacks {error}.") from error
-    except (
-        ArithmeticError,
-        AttributeError,
-        IndexError,
-        RecursionError,
-        SyntaxError,
-        TypeError,
-        ValueError,
-    ) as error:
-        raise UnreadableImage(f"It does not follow the format: {error}.") from error

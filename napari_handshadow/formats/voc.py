@@ -11,7 +11,8 @@ from . import pictures
 from .levels import BACKGROUND, VOID, Value, value_of
 from .mask_file import voc_palette
 from .masks import split_lists
-from .reading import Listing, Source, faults_explained, read_lines
+from .reading import Listing, Source, check_class_count, class_name
+from .text_files import naming, read_lines
 from .writing import Encoded, Entries, Example, SharedFiles, Writer
 
 
@@ -61,14 +62,19 @@ def _names(listing: Listing, file: str) -> dict[Value, str]:
     names: dict[Value, str] = {}
     colours: dict[Value, str] = {}
     if path := listing.beside(file, "labelmap.txt", "class_names.txt"):
-        lines = [line.strip() for line in read_lines(path)]
-        for number, line in enumerate(line for line in lines if line and line[0] != "#"):
-            name, colour, *_ = *line.split(":"), ""
-            names[number] = name.strip()
-            try:
-                with faults_explained():
-                    if colour:
-                        colours[value_of([int(part) for part in colour.split(",")])] = name.strip()
-            except UnreadableImage as error:
-                raise UnreadableImage(f"{path.name}: {line!r} is not name:R,G,B::") from error
+        with naming(path.name):
+            lines = [line for line in map(str.strip, read_lines(path)) if line and line[0] != "#"]
+            check_class_count(lines)
+            for number, line in enumerate(lines):
+                name, colour, *_ = *line.split(":"), ""
+                names[number] = class_name(name)
+                if colour:
+                    colours[_colour(colour, line)] = names[number]
     return names | colours
+
+
+def _colour(text: str, line: str) -> Value:
+    try:
+        return value_of(list(bytes(map(int, text.split(",")))))
+    except ValueError as error:
+        raise UnreadableImage(f"{line!r} is not name:R,G,B::") from error

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from functools import cache, partial
 from pathlib import Path
+from typing import Any
 
 import cv2
 import numpy as np
@@ -11,9 +12,11 @@ import yaml
 from ..labels import LIT
 from ..media import UnreadableImage
 from . import pictures, polygons
+from .drawing import Crop, Drawing, check_point_count
 from .levels import VOID, Value
 from .mask_file import Mask
-from .reading import Drawing, Labelled, Listing, Shape, Source, faults_explained, read_lines, whole
+from .reading import Labelled, Listing, Shape, Source, check_class_count, class_name, whole
+from .text_files import faults_explained, naming, read_lines, read_yaml
 from .writing import Encoded, Entries, Example, SharedFiles, Writer, mask_of_classes
 
 # Some readers round a coordinate and some cut it down. A quarter into the pixel suits both.
@@ -38,7 +41,7 @@ class Yolo(Writer):
         )
 
     def shared_files(self, entries: Entries, splits: Sequence[str]) -> SharedFiles:
-        yield "data.yaml", [_settings(splits, [self.names[id] for id in self.objects])]
+        yield "data.yaml", [settings_file(splits, [self.names[id] for id in self.objects])]
 
     def read_back(self, labels: np.ndarray) -> np.ndarray:
         drawn = np.full_like(labels, LIT)
@@ -63,15 +66,15 @@ class YoloSemantic(Writer):
 
     def shared_files(self, entries: Entries, splits: Sequence[str]) -> SharedFiles:
         names = [self.names[known.id] for known in self.classes]
-        yield "data.yaml", [_settings(splits, names, masks_dir="masks")]
+        yield "data.yaml", [settings_file(splits, names, masks_dir="masks")]
 
 
-def _settings(splits: Sequence[str], names: list[str], **more: str) -> bytes:
+def settings_file(splits: Sequence[str], names: list[str], **more: object) -> bytes:
     """YOLO insists on train and val, so an empty one stands for the first that has images."""
     folders = {s: s if s in splits else splits[0] for s in ("train", "val", *splits)}
     paths = {split: f"images/{folder}" for split, folder in folders.items()}
     return yaml.safe_dump(
-        paths | more | {"names": dict(enumerate(names))}, sort_keys=False
+        {**paths, **more, "names": dict(enumerate(names))}, sort_keys=False
     ).encode()
 
 
@@ -79,11 +82,13 @@ def read(listing: Listing) -> Source:
     source = Source()
     names_for = cache(partial(_names, listing))
     files = listing.ending(".txt")
-    is_loose = listing.is_stated and not any("labels/" in file for file in files)
+    is_loose = listing.is_stated and not any("labels/" in file.lower() for file in files)
     for file in files:
         folder, _, name = file.rpartition("/")
-        parts = [listing.folder.name, *folder.split("/")]
-        if name not in _NAME_LISTS and (is_loose or "labels" in parts or "obj_train_data" in parts):
+        parts = f"{listing.folder.name}/{folder}".lower().split("/")
+        if name.lower() not in _NAME_LISTS and (
+            is_loose or "labels" in parts or "obj_train_data" in parts
+        ):
             names = names_for(folder)
             source.names |= set(names.values())
             load = partial(_draw, listing.folder / file, names)
@@ -94,47 +99,44 @@ def read(listing: Listing) -> Source:
 def read_semantic(listing: Listing) -> Source:
     source = Source()
     for file in listing.ending(".yaml", ".yml"):
-        settings = _read_settings(listing.folder / file)
-        if "masks_dir" in settings:
-            names = _declared(settings)
-            source.names |= set(names.values())
-            prefix = (Path(file).parent / str(settings["masks_dir"])).as_posix() + "/"
-            files = [name for name in listing.ending(".png") if name.startswith(prefix)]
-            source.labelled += listing.mask_files(files, {255: VOID} | names)
+        with source.trying(file):
+            if settings := read_yaml(listing.folder / file, "masks_dir"):
+                names = _declared(settings.get("names"))
+                source.names |= set(names.values())
+                folder = Path(file).parent / settings["masks_dir"].replace("\\", "/")
+                files = [n for n in listing.ending(".png") if n.startswith(f"{folder.as_posix()}/")]
+                source.labelled += listing.mask_files(files, {255: VOID} | names)
     return source
 
 
 def _names(listing: Listing, folder: str) -> dict[Value, str]:
-    for parent in (listing.folder / folder / "file").parents[:4]:
-        for path in sorted([*parent.glob("*.yaml"), *parent.glob("*.yml")]):
-            if names := _declared(_read_settings(path)):
-                return names
-    if found := listing.beside(f"{folder}/file".lstrip("/"), *_NAME_LISTS):
-        return dict(enumerate(line.strip() for line in read_lines(found) if line.strip()))
+    file = f"{folder}/file".lstrip("/")
+    for path in listing.near(file):
+        if path.suffix.lower() in (".yaml", ".yml"):
+            with naming(path.name):
+                if names := _declared(read_yaml(path, "names").get("names")):
+                    return names
+    if found := listing.beside(file, *_NAME_LISTS):
+        with naming(found.name):
+            return _declared(list(filter(str.strip, read_lines(found))))
     return {}
 
 
-def _read_settings(path: Path) -> dict[str, object]:
-    try:
-        settings = yaml.load(path.read_bytes(), yaml.BaseLoader)  # a class named "no" stays text
-    except yaml.YAMLError as error:
-        raise UnreadableImage(f"{path.name} is not valid YAML: {error}") from error
-    return settings if isinstance(settings, dict) else {}
-
-
-def _declared(settings: dict[str, object]) -> dict[Value, str]:
-    names = settings.get("names")
-    with faults_explained():
-        if isinstance(names, dict):
-            return {whole(number): str(name) for number, name in names.items()}
-    return dict(enumerate(map(str, names))) if isinstance(names, list) else {}
+def _declared(names: Any) -> dict[Value, str]:
+    if not isinstance(names, dict | list):
+        return {}
+    check_class_count(names)
+    numbered = names.items() if isinstance(names, dict) else enumerate(names)
+    return {whole(number): class_name(name) for number, name in numbered}
 
 
 def _draw(path: Path, names: dict[Value, str], shape: Shape) -> Mask:
-    drawing = Drawing(*shape)
     outlines = []
     with faults_explained():
-        for line, text in enumerate(read_lines(path), 1):
+        lines = read_lines(path)
+        drawing = Drawing(*shape, lines)
+        check_point_count(sum(line.count(" ") for line in lines) // 2)
+        for line, text in enumerate(lines, 1):
             if not (fields := text.split()):
                 continue
             # Predictions end with their confidence.
@@ -147,5 +149,15 @@ def _draw(path: Path, names: dict[Value, str], shape: Shape) -> Mask:
             number = whole(fields[0])
             outlines.append((names.get(number, f"class {number}"), ring.astype(np.int32)))
     for name, ring in sorted(outlines, key=lambda outline: -cv2.contourArea(outline[1])):
-        cv2.fillPoly(drawing.codes, [ring], (drawing.code(name),))
+        drawing.outline(name, ring, _inside)
     return drawing.mask()
+
+
+def _inside(corners: np.ndarray, shape: Shape) -> Crop:
+    """With OpenCV, to get the pixels that Ultralytics gets."""
+    (left, top), (right, bottom) = (
+        np.maximum(end, 0).astype(int) for end in (corners.min(axis=0), corners.max(axis=0))
+    )
+    crop = np.zeros((bottom - top + 1, right - left + 1), np.uint8)
+    cv2.fillPoly(crop, [(corners - (left, top)).astype(np.int32)], (1,))
+    return crop.view(bool), top, left

@@ -21,7 +21,9 @@ def octaves(colours: np.ndarray, shade: Shade) -> list[np.ndarray]:
     shape, channels = colours.shape[:2], colours.shape[2]
     pyramid = [np.zeros(shape, np.float32)]
     for channel in range(channels):
-        pyramid[0] += np.log(colours[..., channel] + shade.black) / channels
+        logs = colours[..., channel] + shade.black
+        pyramid[0] += np.divide(np.log(logs, out=logs), channels, out=logs)
+        del logs
     ratio = np.divide(shade.level.shape, shape)
     count = int(np.ceil(-np.log2(ratio.min())))
     for octave in range(1, count + 1):
@@ -50,10 +52,12 @@ def on_pixels(levels: np.ndarray, shade: Shade, pyramid: list[np.ndarray]) -> np
     for coarse, fine in pairwise(pyramid):
         low, high = cv2.erode(cover, SQUARE), cv2.dilate(cover, SQUARE)
         steep = np.clip((high - low) / STEEP - 1, 0, 1) / enlarge(depth, cover.shape)
-        detail = enlarge(coarse, fine.shape) - fine
+        detail = enlarge(coarse, fine.shape)
+        detail -= fine
         detail *= enlarge(steep, fine.shape)
         cover = enlarge(cover, fine.shape)
         cover += _smooth_along_edges(detail, cover, leeway)
+        del detail
         np.maximum(cover, enlarge(low, fine.shape), out=cover)
         np.minimum(cover, enlarge(high, fine.shape), out=cover)
     return cover

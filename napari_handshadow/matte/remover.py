@@ -7,6 +7,7 @@ import numpy as np
 
 from napari_handshadow.cut import Method
 from napari_handshadow.labels import LAST_CLASS, LIT, PENUMBRA, SHADOW
+from napari_handshadow.limits import size_fault
 from napari_handshadow.matte.detail import octaves, on_pixels, slivers
 from napari_handshadow.matte.energy import Weights, terms_of
 from napari_handshadow.matte.grid import (
@@ -19,8 +20,8 @@ from napari_handshadow.matte.grid import (
 )
 from napari_handshadow.matte.marks import refit
 from napari_handshadow.matte.outline import BAND, trace
-from napari_handshadow.matte.relight import Relighter
-from napari_handshadow.matte.shade import measure
+from napari_handshadow.matte.relight import Relighter, shares_of_white
+from napari_handshadow.matte.shade import Shade, measure
 
 _DEFAULTS = Weights()
 
@@ -46,6 +47,7 @@ def remove_shadow(
     Parameters
     ----------
     image : (H, W) or (H, W, 3) array of any integer or float type
+        Pixels that are NaN or infinite stay as they are.
     labels : (H, W) integer array
         1 is lit; 2 and 3 are shadow, and their outline may be a few pixels off. Pixels of any
         other class, such as a hand, are neither looked at nor changed.
@@ -66,15 +68,20 @@ class ShadowRemover:
     """
 
     def __init__(self, image: np.ndarray, labels: np.ndarray) -> None:
-        self._image, labels = np.array(image, order="C"), np.asarray(labels)
-        _check(self._image, labels)
+        image, labels = np.asarray(image), np.asarray(labels)
+        _check(image, labels)
+        self._image = np.array(image, order="C")
+        pixels = np.atleast_3d(self._image)
         lit, shadow = labels == LIT, (labels == SHADOW) | (labels == PENUMBRA)
+        if image.dtype.kind == "f" and not np.isfinite(pixels).all():
+            known = np.isfinite(pixels).all(axis=2)
+            lit, shadow, pixels = lit & known, shadow & known, pixels[nearest_in(known)]
         if shadow.any() and not lit.any():
             raise ValueError(
                 "No pixel is labelled lit, so nothing shows how this shadow would look in the"
                 " light. Paint some lit surface first."
             )
-        self._scene = _Scene(np.atleast_3d(self._image), lit, shadow) if shadow.any() else None
+        self._scene = _Scene(pixels, lit, shadow) if shadow.any() else None
 
     def remove(
         self,
@@ -88,9 +95,12 @@ class ShadowRemover:
             raise ValueError(f"The solver must be one of {get_args(Method)}, not {solver!r}.")
         if marks is not None and np.shape(marks) != shape:
             raise ValueError(f"The marks have the shape {np.shape(marks)}, the image {shape}.")
+        # Before the result's own arrays, so that the two peaks of memory do not add up.
+        found = self._scene.cover(solver, weights, marks) if self._scene else None
         removal = Removal(self._image.copy(), np.ones(shape, np.float32))
-        if self._scene:
-            self._scene.relight(removal, solver, weights, marks)
+        if self._scene and found:
+            window, image = self._scene.window, np.atleast_3d(removal.image)
+            self._scene.relighter.apply(*found, image[window], removal.matte[window])
         return removal
 
 
@@ -104,23 +114,24 @@ class _Scene:
             self.window = window = np.s_[:, :]
         self.off_surface = ~(lit[window] | shadow[window])
         white = _white(image)
-        colours = np.maximum(image[window], 0, dtype=np.float32)
-        colours /= white
+        colours = shares_of_white(image[window], white)
         self.grid = grid = grid_of(colours, lit[window], shadow[window], nominal)
         outline = trace(grid)
         self.nodes = ((outline.beyond < 2) | grid.shadow) & grid.surface
         self.shade = measure(grid, outline, self.nodes)
         self.terms = terms_of(grid, outline, self.shade, self.nodes)
         self.pyramid = octaves(colours, self.shade)
+        del colours
         self.on_surface = nearest_in(grid.surface)
         self.slivers = slivers(
             shadow[window], self.nodes[self.on_surface], self.shade, self.pyramid
         )
-        self.relighter = Relighter(colours, white, _highest(image))
+        self.relighter = Relighter(image[window], white, _highest(image))
 
-    def relight(
-        self, removal: Removal, solver: Method, weights: Weights, marks: np.ndarray | None
-    ) -> None:
+    def cover(
+        self, solver: Method, weights: Weights, marks: np.ndarray | None
+    ) -> tuple[np.ndarray, Shade]:
+        """The share of a full shadow at each of the window's pixels, and what a full one is."""
         by_term = np.array(astuple(weights))
         levels, shade = np.zeros(self.nodes.shape, np.float32), self.shade
         levels[self.nodes] = self.terms.solve(by_term, solver)
@@ -131,8 +142,7 @@ class _Scene:
         pixels, shares = self.slivers
         cover[pixels] = np.maximum(cover[pixels], shares)
         cover[self.off_surface] = 0
-        image = np.atleast_3d(removal.image)
-        self.relighter.apply(cover, shade, image[self.window], removal.matte[self.window])
+        return cover, shade
 
 
 def _white(image: np.ndarray) -> float:
@@ -154,8 +164,8 @@ def _check(image: np.ndarray, labels: np.ndarray) -> None:
             "The image must be (height, width) or (height, width, 3) numbers,"
             f" not {image.shape} of {image.dtype}."
         )
-    if image.dtype.kind == "f" and not np.isfinite(image).all():
-        raise ValueError("The image holds NaN or infinite values.")
+    if fault := size_fault(*image.shape[:2]):
+        raise ValueError(fault)
     if labels.shape != image.shape[:2]:
         raise ValueError(f"The labels have the shape {labels.shape}, the image {image.shape[:2]}.")
     if labels.dtype.kind not in "ui" or labels.max(initial=0) > LAST_CLASS:

@@ -1,17 +1,19 @@
 """Finding and decoding photos and videos. Nothing here writes to a source file."""
 
 from .clips import FrameFolder, Frames, Video, digest_of, open_video, read_header, read_photo
+from .errors import UnreadableImage
 from .folders import (
     IMAGE_SUFFIXES,
     VIDEO_SUFFIXES,
     Found,
     find_images,
+    find_one,
     is_hidden,
     is_text,
     is_video,
     natural_order,
 )
-from .images import Header, Photo, UnreadableImage, check_image, upright
+from .images import Header, Photo, check_image, upright
 
 __all__ = [
     "IMAGE_SUFFIXES",
@@ -26,6 +28,7 @@ __all__ = [
     "check_image",
     "digest_of",
     "find_images",
+    "find_one",
     "is_hidden",
     "is_text",
     "is_video",

@@ -11,11 +11,13 @@ from typing import Any
 
 import numpy as np
 
+from ..limits import MAX_FRAMES, MAX_PICTURE_BYTES
 from . import images
+from .errors import UnreadableImage, check_bytes, explained
 from .folders import is_video
-from .images import Header, Photo, UnreadableImage, explained
+from .images import Header, Photo
 from .video_decoder import Decoder
-from .video_index import MAX_FRAMES, TOO_LONG, index_of
+from .video_index import TOO_LONG, check_frame_size, index_of
 
 #: What a folder of frames plays at, as it has no times of its own.
 USUAL_RATE = 30
@@ -106,9 +108,11 @@ class FrameFolder(Frames):
     def shape(self) -> tuple[int, int]:
         for path in self.paths:
             try:
-                return images.read_header(path).shape
+                shape = images.read_header(path).shape
             except UnreadableImage:
                 continue
+            check_frame_size(*shape)
+            return shape
         raise UnreadableImage("None of its frames can be read.")
 
     def check_sizes(self) -> None:
@@ -156,4 +160,5 @@ def digest_of(path: Path, frame: int = 0) -> str:
     if is_video(path.name):
         return open_video(path).digest(frame)
     with explained(), path.open("rb") as file:
+        check_bytes(path.stat().st_size, MAX_PICTURE_BYTES)
         return hashlib.file_digest(file, "sha256").hexdigest()

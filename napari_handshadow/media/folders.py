@@ -6,8 +6,16 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from .errors import as_text
+from .tiff import has_more_pages
+
 IMAGE_SUFFIXES = (".jpg", ".jpeg", ".jfif", ".png", ".tif", ".tiff", ".bmp", ".webp")
 VIDEO_SUFFIXES = (".mp4", ".m4v", ".mov", ".mkv", ".webm", ".avi", ".mts", ".m2ts")
+_OTHER_SUFFIXES = (
+    *(".heic", ".heif", ".hif", ".avif", ".jxl", ".jp2", ".gif", ".exr", ".pgm", ".ppm"),
+    *(".dng", ".cr2", ".cr3", ".nef", ".arw", ".raf", ".orf", ".rw2"),
+    *(".wmv", ".flv", ".mpg", ".mpeg", ".3gp", ".ogv"),
+)
 
 # A mask folder is only taken for one beside a photo folder: alone, it may hold photos of masks.
 _PHOTO_FOLDER = re.compile(r"(.*[ _-]|shadow|jpeg)?(images?|imgs?|photos?|frames)|input", re.I)
@@ -31,6 +39,30 @@ class Found:
     #: The marker files that kept a sub-folder out.
     markers: list[str] = field(default_factory=list)
     closed_folders: list[str] = field(default_factory=list)
+    #: Photos and videos in formats that are not read, without a twin in one that is.
+    unsupported: list[str] = field(default_factory=list)
+    with_more_pages: list[str] = field(default_factory=list)
+
+    @property
+    def remarks(self) -> dict[str, list[str]]:
+        """What is there and cannot be labelled: the files, by what to say of them."""
+        return {
+            "Left out until converted to JPEG, PNG, TIFF or MP4": sorted(self.unsupported),
+            "Only the first page is opened (save each other page as a file) of": sorted(
+                self.with_more_pages
+            ),
+        }
+
+    def add(self, name: str, path: Path | os.DirEntry[str]) -> None:
+        (self.videos if is_video(name) else self.images)[name] = path.stat().st_size
+        if name.lower().endswith((".tif", ".tiff")) and has_more_pages(Path(path)):
+            self.with_more_pages.append(name)
+
+
+def find_one(file: Path) -> Found:
+    found = Found()
+    found.add(file.name, file)
+    return found
 
 
 def find_images(folder: Path, markers: Collection[str] = ()) -> Found:
@@ -56,16 +88,30 @@ def find_images(folder: Path, markers: Collection[str] = ()) -> Found:
         if any(map(is_photo_folder, folders)):
             folders = [name for name in folders if not is_mask_folder(name)]
         waiting += [f"{prefix}{name}/" for name in folders if not _is_companion(name, folders)]
-        videos = (entry for entry in entries if is_video(entry.name) and entry.is_file())
-        found.videos |= {prefix + entry.name: entry.stat().st_size for entry in videos}
-        files = [e for e in entries if e.name.lower().endswith(IMAGE_SUFFIXES) and e.is_file()]
-        stems = {entry.name.rpartition(".")[0].casefold() for entry in files}
-        for entry in files:
-            if (mask := _MASK_OF.fullmatch(entry.name)) and mask[1].casefold() in stems:
-                continue
-            if not (entry.name.startswith("ROI.") and "input" in folders):  # CDnet's
-                found.images[prefix + entry.name] = entry.stat().st_size
+        _add_files(found, prefix, [entry for entry in entries if entry.is_file()], folders)
     return found
+
+
+def _add_files(
+    found: Found, prefix: str, files: list[os.DirEntry[str]], folders: list[str]
+) -> None:
+    stems = {_stem(file.name) for file in files if file.name.lower().endswith(IMAGE_SUFFIXES)}
+    for file in files:
+        name = file.name
+        if is_video(name):
+            found.add(prefix + name, file)
+        elif (mask := _MASK_OF.fullmatch(name)) and mask[1].casefold() in stems:
+            continue
+        elif name.lower().endswith(_OTHER_SUFFIXES) and _stem(name) not in stems:
+            found.unsupported.append(prefix + name)
+        elif name.lower().endswith(IMAGE_SUFFIXES) and not (
+            name.startswith("ROI.") and "input" in folders  # CDnet's
+        ):
+            found.add(prefix + name, file)
+
+
+def _stem(name: str) -> str:
+    return name.rpartition(".")[0].casefold()
 
 
 def is_video(name: str) -> bool:
@@ -92,8 +138,8 @@ def natural_order(path: str) -> tuple[list[str | int], str]:
 
 
 def is_text(name: str) -> bool:
-    return name == name.encode(errors="replace").decode()
+    return name == as_text(name)
 
 
 def is_hidden(name: str) -> bool:
-    return name.startswith(".") or name in ("__MACOSX", "@eaDir")
+    return name.startswith(".") or name in ("__MACOSX", "@eaDir", "$RECYCLE.BIN")

@@ -2,27 +2,25 @@
 
 import hashlib
 import io
+import math
 import struct
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import BinaryIO
 
 import cv2
 import numpy as np
 import PIL.Image
 import tifffile
-from tifffile import PHOTOMETRIC
 
-MAX_PIXELS = 150_000_000
-_TOO_LARGE = f"The image has more than {MAX_PIXELS // 10**6} megapixels."
-_TIFF_SIGNATURES = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
+from ..limits import MAX_PICTURE_BYTES, MAX_PIXELS
+from . import tiff
+from .errors import UnreadableImage, check_file, check_size, check_values, explained
+
 _ORIENTATION_TAG = 274
-
-
-class UnreadableImage(Exception):
-    """The message is the reason, in words for the user."""
+# Pillow would warn of an aerial photo from 89 megapixels on, and refuse it at twice that.
+if PIL.Image.MAX_IMAGE_PIXELS:
+    PIL.Image.MAX_IMAGE_PIXELS = max(PIL.Image.MAX_IMAGE_PIXELS, MAX_PIXELS)
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,10 +48,8 @@ class Header:
 
 
 def _checked_bytes(path: Path) -> bytes:
-    with path.open("rb") as file:
-        check_header(file)
-        file.seek(0)
-        return file.read()
+    check_image(path)
+    return path.read_bytes()
 
 
 def read_header(path: Path) -> Header:
@@ -64,9 +60,9 @@ def read_header(path: Path) -> Header:
 
 def stored_layout(data: bytes) -> tuple[tuple[int, int], int]:
     """The stored shape and the orientation."""
-    if data.startswith(_TIFF_SIGNATURES):
-        with tifffile.TiffFile(io.BytesIO(data)) as tiff:
-            page = tiff.pages.first
+    if data.startswith(tiff.SIGNATURES):
+        with tifffile.TiffFile(io.BytesIO(data)) as file:
+            page = file.pages.first
             shape, turn = (page.imagelength, page.imagewidth), page.tags.valueof(_ORIENTATION_TAG)
     else:
         image, exif = PIL.Image.open(io.BytesIO(data)), PIL.Image.Exif()
@@ -82,49 +78,36 @@ def read_photo(path: Path) -> Photo:
     with explained():
         data = _checked_bytes(path)
         # OpenCV corrupts some TIFFs, and Pillow reduces 16-bit colour to 8 bits.
-        pixels = _decode_tiff(data) if data.startswith(_TIFF_SIGNATURES) else _decode(data)
+        pixels = _decode_tiff(data) if data.startswith(tiff.SIGNATURES) else _decode(data)
     jpeg = data if data.startswith(b"\xff\xd8") else None
     return Photo(np.ascontiguousarray(pixels), hashlib.sha256(data).hexdigest(), jpeg)
 
 
 def check_image(path: Path) -> None:
     """Raise `UnreadableImage` for the faults that show without decoding."""
-    with explained(), path.open("rb") as file:
-        check_header(file)
+    with explained():
+        check_file(path, MAX_PICTURE_BYTES)
+        if is_tiff(path):
+            with tifffile.TiffFile(path) as file:
+                _check_page(file.pages.first)
+        else:
+            with PIL.Image.open(path, formats=["JPEG", "PNG", "BMP", "WEBP", "GIF"]) as header:
+                check_size(header.height, header.width)
 
 
-@contextmanager
-def explained() -> Iterator[None]:
-    try:
-        yield
-    except UnreadableImage:
-        raise
-    except FileNotFoundError as error:
-        raise UnreadableImage("The file is missing.") from error
-    except PIL.UnidentifiedImageError as error:
-        raise UnreadableImage("The file is not a JPEG, PNG, TIFF, BMP or WebP image.") from error
-    except PIL.Image.DecompressionBombError as error:
-        raise UnreadableImage(_TOO_LARGE) from error
-    except Exception as error:  # decoders raise errors of every kind on damaged files
-        if isinstance(error, OSError) and error.strerror:
-            raise UnreadableImage(f"The file cannot be read: {error.strerror}.") from error
-        raise UnreadableImage(f"The file is damaged: {error}") from error
+def is_tiff(path: Path) -> bool:
+    with path.open("rb") as file:
+        return file.read(4) in tiff.SIGNATURES
 
 
-def check_header(file: BinaryIO) -> None:
-    signature = file.read(4)
-    file.seek(0)
-    if not signature:
-        raise UnreadableImage("The file is empty.")
-    if signature in _TIFF_SIGNATURES:
-        with tifffile.TiffFile(file) as tiff:
-            page = tiff.pages.first
-            pixels = max(page.imagewidth * page.imagelength, page.size // 4)
-    else:
-        header = PIL.Image.open(file, formats=["JPEG", "PNG", "BMP", "WEBP", "GIF"])
-        pixels = header.width * header.height
-    if pixels > MAX_PIXELS:
-        raise UnreadableImage(_TOO_LARGE)
+def _check_page(page: tifffile.TiffPage) -> None:
+    """Every band is decoded, and every tile whole."""
+    check_size(page.imagelength, page.imagewidth)
+    if not page.size:
+        raise UnreadableImage("The image has no pixels.")
+    check_values(max(page.size, math.prod(page.chunks)))
+    if sum(page.databytecounts) > 2 * MAX_PICTURE_BYTES:
+        raise UnreadableImage("The file is damaged: its strips are longer than any file.")
 
 
 def _decode(data: bytes) -> np.ndarray:
@@ -135,34 +118,9 @@ def _decode(data: bytes) -> np.ndarray:
 
 
 def _decode_tiff(data: bytes) -> np.ndarray:
-    with tifffile.TiffFile(io.BytesIO(data)) as tiff:
-        page = tiff.pages.first
-        planes = page.asarray(squeeze=False)[:, 0]  # (separate samples, H, W, adjacent samples)
-        samples = np.moveaxis(planes, 0, 2).reshape(page.imagelength, page.imagewidth, -1)
-        return upright(_colours(samples, page), int(page.tags.valueof(_ORIENTATION_TAG, 1)))
-
-
-def _colours(samples: np.ndarray, page: tifffile.TiffPage) -> np.ndarray:
-    if samples.dtype.kind not in "buif":
-        raise UnreadableImage(f"Pixels of type {samples.dtype} are not supported.")
-    if page.photometric == PHOTOMETRIC.PALETTE and page.colormap is not None:
-        palette = page.colormap >> 8 if page.colormap.max() > 255 else page.colormap
-        return palette.T.astype(np.uint8)[samples[..., 0].astype(np.uint16)]
-    full = 1.0 if samples.dtype.kind == "f" else 2**page.bitspersample - 1
-    if page.bitspersample < 8:
-        samples, full = samples.astype(np.uint8) * np.uint8(255 // full), 255
-    if page.photometric == PHOTOMETRIC.MINISWHITE:
-        return full - samples[..., 0]
-    if page.photometric == PHOTOMETRIC.SEPARATED and samples.shape[2] >= 4:
-        paper = (full - samples[..., 3:4]).astype(np.float32) / full
-        return ((full - samples[..., :3]) * paper).astype(samples.dtype)
-    if page.photometric == PHOTOMETRIC.MINISBLACK:
-        # Scientific software often saves colour as three grey samples.
-        return samples if samples.shape[2] == 3 else samples[..., 0]
-    decoded_as_rgb = page.photometric == PHOTOMETRIC.YCBCR and page.compression in (6, 7)
-    if page.photometric == PHOTOMETRIC.RGB or decoded_as_rgb:
-        return samples[..., :3]
-    raise UnreadableImage(f"TIFF colour {PHOTOMETRIC(page.photometric).name} is not supported.")
+    with tifffile.TiffFile(io.BytesIO(data)) as file:
+        page = file.pages.first
+        return upright(tiff.pixels_of(page), int(page.tags.valueof(_ORIENTATION_TAG, 1)))
 
 
 def upright(pixels: np.ndarray, orientation: int) -> np.ndarray:

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from .images import UnreadableImage
+from .errors import UnreadableImage
 from .video_index import VideoIndex, decoded, open_container
 
 #: How many pixels of recent frames are kept: more on the way to a frame that is stepped back to.

@@ -10,13 +10,18 @@ from typing import Any, NamedTuple
 
 import platformdirs
 
-from .images import MAX_PIXELS, UnreadableImage
+from ..limits import MAX_FRAME_PIXELS, MAX_FRAMES
+from .errors import UnreadableImage
 
-#: Over two hours at 30 frames a second.
-MAX_FRAMES = 250_000
 TOO_LONG = f"The clip has more than {MAX_FRAMES:,} frames. Cut it into shorter ones."
+_UNDECODABLE = (
+    "None of its frames can be decoded. They are damaged, or have more than"
+    f" {MAX_FRAME_PIXELS // 10**6} megapixels."
+)
 # A playlist that is named like a video must not have other files, or the network, read.
 _ONLY_VIDEOS = {"protocol_whitelist": "file", "format_whitelist": "mov,matroska,avi,mpegts"}
+# Opening a file decodes its first frames, and a stream may change its size at any frame.
+_NO_LARGER = {"max_pixels": str(MAX_FRAME_PIXELS * 11 // 10)}  # FFmpeg counts its padding
 _SAMPLES, _SAMPLE_BYTES = 32, 1 << 15
 _SMALLEST_FRAME_BYTES = 8
 #: Changed whenever the same file would get another index.
@@ -60,7 +65,10 @@ def open_container(path: Path) -> tuple[Any, Any]:
         raise UnreadableImage("The file is empty.")
     try:
         container = av.open(
-            str(path.absolute()), container_options=_ONLY_VIDEOS, metadata_errors="ignore"
+            str(path.absolute()),
+            options=_NO_LARGER,
+            container_options=_ONLY_VIDEOS,
+            metadata_errors="ignore",
         )
     except (ValueError, EOFError, av.error.FFmpegError) as error:
         if isinstance(error, PermissionError):
@@ -72,7 +80,13 @@ def open_container(path: Path) -> tuple[Any, Any]:
     if stream is None or stream.codec_context is None:
         container.close()
         raise UnreadableImage("The file holds no video that can be decoded.")
+    stream.codec_context.options |= _NO_LARGER
     return container, stream
+
+
+def check_frame_size(height: int, width: int) -> None:
+    if height * width > MAX_FRAME_PIXELS:
+        raise UnreadableImage(f"Its frames have more than {MAX_FRAME_PIXELS // 10**6} megapixels.")
 
 
 def decoded(packet: Any, by_position: bool) -> list[Any]:
@@ -105,14 +119,14 @@ def index_of(path: Path) -> VideoIndex:
 def _build(path: Path) -> VideoIndex:
     container, stream = open_container(path)
     with container:
-        if stream.width * stream.height > MAX_PIXELS:
-            raise UnreadableImage(f"Its frames have more than {MAX_PIXELS // 10**6} megapixels.")
+        check_frame_size(stream.height, stream.width)
         if MAX_FRAMES < stream.frames < path.stat().st_size / _SMALLEST_FRAME_BYTES:
             raise UnreadableImage(TOO_LONG)
         packets, first, is_broken, is_early = _survey(container, stream)
         is_cut_short = is_broken or is_early
         if first is None:
-            raise UnreadableImage("None of its frames can be decoded.")
+            raise UnreadableImage(_UNDECODABLE)
+        check_frame_size(first.height, first.width)
         shown = [packet for packet in packets if packet.is_shown]
         moments = {packet.pts for packet in shown}
         # AVI stores no presentation times, so with B-frames only the decoder knows the order.
@@ -132,7 +146,7 @@ def _build(path: Path) -> VideoIndex:
         if is_cut_short:
             stamps = ticks = _up_to_a_gap(stamps, packets[-1].dts)
     if not stamps:
-        raise UnreadableImage("None of its frames can be decoded.")
+        raise UnreadableImage(_UNDECODABLE)
     places = {stamp: place for place, stamp in enumerate(stamps)}
     entries = sorted(
         (places[stamp], packet.dts if by_position and packet.dts is not None else packet.pts or 0)
@@ -188,7 +202,7 @@ def _survey(container: Any, stream: Any) -> tuple[list[_Packet], Any, bool, bool
 def _in_decoded_order(path: Path, positions: set[int]) -> list[int]:
     container, stream = open_container(path)
     stream.thread_type = "AUTO"
-    stream.codec_context.options = {"skip_loop_filter": "all"}  # the pixels are not looked at
+    stream.codec_context.options |= {"skip_loop_filter": "all"}  # the pixels are not looked at
     with container:
         frames = (f for packet in container.demux(stream) for f in decoded(packet, True))
         return list(dict.fromkeys(frame.pts for frame in frames if frame.pts in positions))

@@ -1,10 +1,12 @@
 """A project's classes: their names and colours, and which of them it labels."""
 
+import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from uuid import NAMESPACE_URL, uuid4, uuid5
 
 from ..labels import FIRST_OWN_CLASS, HAND, LAST_CLASS, LIT, PENUMBRA, SHADOW
+from ..limits import MAX_NAME_LENGTH
 from .database import ProjectError
 
 # Light enough to show in deep shade, and apart under the common kinds of colour blindness.
@@ -80,6 +82,11 @@ def check_classes(classes: Sequence[LabelClass]) -> None:
     names = [known.name.strip().casefold() for known in classes]
     if not all(names):
         raise ProjectError("A class needs a name.")
+    for known in classes:
+        if len(known.name) > MAX_NAME_LENGTH:
+            raise ProjectError(f"A class's name has at most {MAX_NAME_LENGTH} letters.")
+        if not (LIT <= known.id <= LAST_CLASS and re.fullmatch("#[0-9a-fA-F]{6}", known.colour)):
+            raise ProjectError(f"The class {known.name} has no valid id or colour.")
     if len(set(names)) < len(names):
         raise ProjectError("Two classes cannot have the same name.")
     labelled = {known.id for known in classes if known.labelled}

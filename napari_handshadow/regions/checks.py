@@ -2,6 +2,8 @@
 
 import numpy as np
 
+from napari_handshadow.limits import size_fault
+
 
 def checked_image(image: np.ndarray) -> np.ndarray:
     """The pixels as (H, W, 1 or 3), finite and not negative, in a type that OpenCV resizes."""
@@ -10,11 +12,15 @@ def checked_image(image: np.ndarray) -> np.ndarray:
         raise ValueError(f"an image must hold numbers, not {image.dtype}")
     if not image.size or not (image.ndim == 2 or (image.ndim == 3 and image.shape[2] in (1, 3))):
         raise ValueError(f"an image must have shape (H, W) or (H, W, 3), not {image.shape}")
+    if fault := size_fault(*image.shape[:2]):
+        raise ValueError(fault)
     if image.dtype not in (np.uint8, np.uint16):
         image = image.astype(np.float32)
         finite = np.isfinite(image)
         lowest, highest = image.min(initial=0, where=finite), image.max(initial=0, where=finite)
-        np.nan_to_num(image, copy=False, nan=lowest, posinf=highest, neginf=lowest)
+        # Where a map has no data, black would be taken for shadow.
+        usual = 0 if finite.all() or not finite.any() else np.median(image[finite][::7])
+        np.nan_to_num(image, copy=False, nan=usual, posinf=highest, neginf=lowest)
         if -lowest > highest / 4:  # signed data, rather than noise around black
             image -= lowest
         np.maximum(image, 0, out=image)

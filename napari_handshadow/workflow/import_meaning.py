@@ -7,7 +7,7 @@ from ..formats import LabelsError, Legend, unique_names
 from ..formats.levels import BACKGROUND, NOISE, VOID, Value, distance, is_name, value_of
 from ..formats.survey import Survey
 from ..labels import FIRST_OWN_CLASS, HAND, IGNORE, LIT, PENUMBRA, SHADOW
-from ..project import LabelClass, Project, matching_ids, new_class
+from ..project import LabelClass, Project, ProjectError, matching_ids, new_class
 
 _USUAL_NAMES = {
     IGNORE: (VOID, "ignored", "void", "unlabeled", "unlabelled"),
@@ -61,8 +61,14 @@ class ClassBook:
         return self.add(name) if id is None else id
 
     def add(self, name: str) -> int:
-        self.classes.append(new_class(self.classes, name.strip()))
+        self.classes.append(self._new(name.strip()))
         return self.classes[-1].id
+
+    def _new(self, name: str) -> LabelClass:
+        try:
+            return new_class(self.classes, name)
+        except ProjectError as error:
+            raise LabelsError(str(error)) from error
 
     def declare(self, names: Iterable[str], mapping: Mapping[str, str]) -> None:
         """A class that a dataset declares and never uses was still looked for."""
@@ -76,7 +82,7 @@ class ClassBook:
         for known in theirs:
             if known.id not in ids:
                 is_free = all(known.id != ours.id for ours in self.classes)
-                ids[known.id] = known.id if is_free else new_class(self.classes, "").id
+                ids[known.id] = known.id if is_free else self._new("").id
                 self.classes.append(replace(known, id=ids[known.id]))
             elif with_looks and known.id < FIRST_OWN_CLASS:
                 self.classes[known.id - 1] = replace(
@@ -86,8 +92,16 @@ class ClassBook:
         return {IGNORE: IGNORE} | ids
 
     def save(self, project: Project, on: set[int], off: set[int]) -> None:
+        """All of them or none."""
+        try:
+            with project.transaction():
+                self._save(project, on | {SHADOW} if PENUMBRA in on else on, off)
+        except ProjectError as error:
+            project.read_classes()
+            raise LabelsError(f"The labels' classes cannot be added. {error}") from error
+
+    def _save(self, project: Project, on: set[int], off: set[int]) -> None:
         """In an order that never leaves the project without a class or a penumbra alone."""
-        on = on | {SHADOW} if PENUMBRA in on else on
         for known in [c for c in self.classes if c.id not in off - on]:
             if (
                 wanted := replace(known, labelled=known.labelled or known.id in on)

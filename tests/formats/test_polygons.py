@@ -1,9 +1,14 @@
+from functools import partial
+
 import cv2
 import numpy as np
+import PIL.Image
+import PIL.ImageDraw
 from numpy.testing import assert_array_equal
 from skimage.measure import points_in_poly
 
-from napari_handshadow.formats import polygons
+from napari_handshadow.formats import labelme, polygons
+from napari_handshadow.formats.drawing import Drawing
 
 
 def test_rings_fill_to_exactly_their_mask():
@@ -26,3 +31,15 @@ def test_a_polygon_holds_the_pixels_whose_centres_it_holds():
         found = np.zeros((20, 30), bool)
         found[top : top + crop.shape[0], left : left + crop.shape[1]] = crop
         assert_array_equal(found.ravel(), points_in_poly(centres, points))
+
+
+def test_shapes_drawn_in_their_box_match_those_drawn_on_the_whole_image():
+    random = np.random.default_rng(0)
+    for _ in range(200):
+        points = random.uniform(-8, 30, 2) + random.uniform(0, 20, (random.integers(3, 9), 2))
+        whole = PIL.Image.new("1", (40, 30))
+        PIL.ImageDraw.Draw(whole).polygon(points.ravel().tolist(), fill=1, outline=1)
+        drawing = Drawing(30, 40, [points])
+        drawing.outline("a", points, partial(labelme._inside, "polygon"))
+        mask = drawing.mask()
+        assert_array_equal(np.array(mask.values)[mask.codes] == "a", np.asarray(whole))

@@ -174,7 +174,6 @@ def test_bad_weights_are_refused(value):
         ({"labels": np.ones((4, 5), int)}, "labels have the shape"),
         ({"labels": np.eye(4, dtype=bool)}, "not a mask"),
         ({"labels": 255 * np.eye(4, dtype=np.uint8)}, "not a mask"),
-        ({"image": np.full((4, 4), np.nan)}, "NaN"),
         ({"image": np.ones((4, 4, 4))}, "height, width, 3"),
         ({"marks": np.ones((2, 2))}, "marks have the shape"),
         ({"solver": "swap"}, "solver must be"),
@@ -183,3 +182,14 @@ def test_bad_weights_are_refused(value):
 def test_bad_input_is_refused_by_name(change, message):
     with pytest.raises(ValueError, match=message):
         remove_shadow(**{"image": np.ones((4, 4)), "labels": np.ones((4, 4), int)} | change)
+
+
+@pytest.mark.parametrize("kind", [np.uint8, np.float64])
+def test_a_photo_relit_in_tiles_has_no_seams(scene, monkeypatch, kind):
+    image = scene.cast().image.astype(kind)
+    whole = remove_shadow(image, scene.labels)
+    monkeypatch.setattr("napari_handshadow.matte.relight._KEPT_PIXELS", 0)
+    monkeypatch.setattr("napari_handshadow.matte.relight._TILE", 50)
+    tiled = remove_shadow(image, scene.labels)
+    np.testing.assert_allclose(tiled.image, whole.image, atol=1 if kind == np.uint8 else 0.01)
+    np.testing.assert_allclose(tiled.matte, whole.matte, atol=1e-4)

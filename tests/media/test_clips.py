@@ -1,5 +1,6 @@
 import struct
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import av
 import numpy as np
@@ -169,3 +170,24 @@ def test_a_damaged_file_gives_frames_or_a_reason(tmp_path, suffix):
             except UnreadableImage as error:
                 assert str(error)
     assert read > 12
+
+
+@pytest.mark.parametrize("suffix", ["mp4", "MKV", "avi", "mts"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "ffconcat version 1.0\nfile other.mts\n",
+        "#EXTM3U\n#EXT-X-TARGETDURATION:9\n#EXTINF:9,\nother.mts\n#EXT-X-ENDLIST\n",
+    ],
+)
+def test_a_list_of_other_files_is_no_video(tmp_path, suffix, text):
+    assert len(Video(clip(tmp_path / "other.mts"))) == COUNT
+    (tmp_path / f"list.{suffix}").write_text(text)
+    with pytest.raises(UnreadableImage, match="not an MP4"):
+        Video(tmp_path / f"list.{suffix}")
+
+
+def test_a_videos_name_is_no_pattern_or_address(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    clip(tmp_path / "a.mp4").rename(path := Path("concat 걷기 %03d #1.MP4"))
+    assert number_of(read_photo(path, 5).pixels) == 5

@@ -5,7 +5,7 @@ import PIL.ImageOps
 import pytest
 import tifffile
 
-from napari_handshadow.media import UnreadableImage, check_image, images, read_photo
+from napari_handshadow.media import UnreadableImage, check_image, read_photo
 
 RGB = np.random.default_rng(0).integers(0, 256, (3, 5, 3), np.uint8).repeat(16, 0).repeat(16, 1)
 DEEP = RGB.astype(np.uint16) * 256 + 7
@@ -78,11 +78,3 @@ def test_each_fault_has_its_reason(tmp_path, read, data, why):
         (tmp_path / "a.jpg").write_bytes(data)
     with pytest.raises(UnreadableImage, match=why):
         read(tmp_path / "a.jpg")
-
-
-@pytest.mark.parametrize("suffix", ["png", "tif"])
-def test_the_header_tells_that_an_image_is_too_large(tmp_path, monkeypatch, suffix):
-    PIL.Image.fromarray(RGB).save(tmp_path / f"a.{suffix}")
-    monkeypatch.setattr(images, "MAX_PIXELS", 100)
-    with pytest.raises(UnreadableImage, match="megapixels"):
-        check_image(tmp_path / f"a.{suffix}")

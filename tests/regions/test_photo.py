@@ -24,11 +24,11 @@ def test_every_type_gives_the_same_tones(image):
     np.testing.assert_allclose(Photo(image).rgb, IMAGE / 255, atol=1e-3)
 
 
-def test_missing_values_become_black_and_the_input_is_left_alone():
+def test_missing_values_become_a_usual_tone_and_the_input_is_left_alone():
     image = (IMAGE / 255).astype(np.float32)
     image[3, 4], image[5, 6] = np.nan, np.inf
     rgb = Photo(image).rgb
-    assert (rgb[3, 4] == 0).all() and (rgb[5, 6] == 1).all()
+    assert np.allclose(rgb[3, 4], np.median(rgb), atol=0.1) and (rgb[5, 6] == 1).all()
     assert np.isnan(image[3, 4]).all()
 
 

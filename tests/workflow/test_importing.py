@@ -268,7 +268,7 @@ def test_a_datasets_own_names_become_classes_only_when_asked(photos, write, stor
         ({"a.json": COCO, "labels/1.txt": YOLO}, "coco and yolo"),
         ({"labels/1.txt": "0 0.5 0.5 0.2 0.2"}, "a box"),
         ({"labels/1.txt": "0 10 30 60 30 60 80"}, "outside 0 to 1"),
-        ({"1.json": {"shapes": [], "imageHeight": 10**6, "imageWidth": 10**6}}, "size"),
+        ({"1.json": {"shapes": [], "imageHeight": 10**6, "imageWidth": 10**6}}, "megapixels"),
         ({"notes.txt": ""}, "Found no masks"),
     ],
 )

@@ -31,9 +31,7 @@ class ByMethod:
         from ...segment import suggest
 
         if job.item.clip and self.models:
-            return starting_labels(
-                self.models.suggestion(job.item, carried=True), self.recipe.classes
-            )
+            return starting_labels(self.models.suggestion(job.item), self.recipe.classes)
         return suggest(image, **self.recipe.arguments())
 
 

@@ -38,8 +38,12 @@ def image_rows(evaluation: Evaluation, *, flatters: bool) -> Iterator[Row]:
                 yield [target.name, case.path, case.light or "", *_values(scores)]
 
 
+def _score(case: Case) -> str:
+    return f"{case.weakest.name} IoU {case.scores[case.weakest].iou:.3f}"
+
+
 def caption(case: Case) -> str:
-    return f"{case.weakest.name} IoU {case.scores[case.weakest].iou:.3f}  {_one_line(case.path)}"
+    return _one_line(f"{_score(case)}  {case.path}")
 
 
 def table(header: Sequence[str], rows: Sequence[Row]) -> str:
@@ -66,7 +70,7 @@ def write_report(evaluation: Evaluation, destination: Destination) -> None:
         ]
         destination.write(name, csv_file([*header, _FLATTERS], rows))
     destination.write(
-        "worst.png", sheet([(caption(c), picture) for c, picture in evaluation.worst])
+        "worst.png", sheet([(_score(c), c.path, picture) for c, picture in evaluation.worst])
     )
     destination.finish({"format": "evaluation", "scored": evaluation.title})
 

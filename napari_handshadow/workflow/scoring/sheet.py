@@ -5,8 +5,9 @@ from collections.abc import Sequence
 
 import cv2
 import numpy as np
-from PIL import Image, ImageDraw, ImageFont
+from PIL import Image
 
+from ...formats.captions import write_caption
 from ...labels import IGNORE
 from ..display import Look, for_screen
 
@@ -32,18 +33,17 @@ def error_picture(
     return np.hstack([photo, errors])
 
 
-def sheet(tiles: Sequence[tuple[str, np.ndarray]]) -> bytes:
-    """A PNG of `error_picture` results, each under its caption."""
+def sheet(tiles: Sequence[tuple[str, str, np.ndarray]]) -> bytes:
+    """A PNG of `error_picture` results, each under its score and its name."""
     across = 2 * _SIDE + _GAP
-    down = max(len(picture) for _, picture in tiles) + _LINE + _GAP
+    down = max(len(picture) for *_, picture in tiles) + _LINE + _GAP
     rows = -(-len(tiles) // _COLUMNS)
     page = Image.new("RGB", (_GAP + _COLUMNS * across, 2 * _LINE + rows * down), "#202020")
-    pen, font = ImageDraw.Draw(page), ImageFont.load_default(13)
-    pen.text((_GAP, _GAP), _KEY, font=font)
-    for place, (caption, picture) in enumerate(tiles):
+    write_caption(page, (_GAP, _GAP), page.width, _KEY)
+    for place, (score, name, picture) in enumerate(tiles):
         row, column = divmod(place, _COLUMNS)
         left, top = _GAP + column * across, 2 * _LINE + row * down
-        pen.text((left, top), caption[:72], font=font)
+        write_caption(page, (left, top), 2 * _SIDE, name, f"{score}  ")
         page.paste(Image.fromarray(picture), (left, top + _LINE))
     file = io.BytesIO()
     page.save(file, "PNG")
