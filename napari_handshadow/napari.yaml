@@ -58,6 +58,12 @@ contributions:
         approve_range: {type: string, title: "Approve the range", default: "Shift+Return; Shift+Enter"}
         previous_keyframe: {type: string, title: "Previous keyframe", default: "Shift+A; Shift+Left"}
         next_keyframe: {type: string, title: "Next keyframe", default: "Shift+D; Shift+Right"}
+        keypoints: {type: string, title: "Keypoints, or back to the brush", default: "H"}
+        flip: {type: string, title: "Flip a hand's side", default: "X"}
+        add_hand: {type: string, title: "Add a hand's pose", default: "Shift+H"}
+        delete: {type: string, title: "Delete a pose or a tag", default: "Del; Backspace"}
+        tag: {type: string, title: "Tag a gesture, or accept one", default: "T"}
+        next_gesture: {type: string, title: "Next suggested gesture", default: "Y"}
         class_1: {type: string, title: "Class 1", default: "1"}
         class_2: {type: string, title: "Class 2", default: "2"}
         class_3: {type: string, title: "Class 3", default: "3"}

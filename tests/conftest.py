@@ -11,6 +11,7 @@ import pytest
 # Before napari is imported, as it reads this once.
 _home = tempfile.TemporaryDirectory(prefix="handshadow-tests-")
 os.environ["NAPARI_CONFIG"] = f"{_home.name}/napari/settings.yaml"
+os.environ["HANDSHADOW_CACHE"] = f"{_home.name}/cache"  # so the prototypes are built once
 
 
 @pytest.fixture(autouse=True)
@@ -129,3 +130,58 @@ def stored_labels():
         return {path: head.annotation.start.unpack() for path, head in heads.items() if head}
 
     return read
+
+
+@pytest.fixture(scope="session")
+def posed_scenes():
+    """Three rendered scenes with their labels and keypoints: one hand, two, and none."""
+    from posed_hands import posed_hand
+
+    one, other = (posed_hand(seed, "spread", "paper", sleeve=False)[0] for seed in (1, 2))
+    both = np.stack([one.keypoints, other.keypoints + np.array([0, 240])])
+    return [
+        (one.image, one.labels, both[:1]),
+        (np.hstack([one.image, other.image]), np.hstack([one.labels, other.labels]), both),
+        (np.full_like(one.image, 200), np.ones_like(one.labels), both[:0]),
+    ]
+
+
+@pytest.fixture
+def hands(tmp_path, posed_scenes):
+    """A project of `posed_scenes` as 0.png to 2.png, with their true masks imported to check."""
+    from napari_handshadow.media import digest_of
+    from napari_handshadow.project import Annotation, Origin, Packed, Revision, Status
+    from napari_handshadow.workflow.dataset import open_dataset
+
+    (folder := tmp_path / "hands").mkdir()
+    for number, (image, _, _) in enumerate(posed_scenes):
+        PIL.Image.fromarray(image).save(folder / f"{number}.png")
+    dataset = open_dataset(folder, classes=(1, 2, 4))
+    with dataset.project as project:
+        for item, (_, labels, _) in zip(dataset.items, posed_scenes, strict=True):
+            state = Status.SUGGESTED, Origin.IMPORT, digest_of(dataset.path_of(item)), (1, 2, 4)
+            project.revisions.append(
+                [Revision(item.id, Annotation(*state, start=Packed.of(labels)))]
+            )
+    return folder
+
+
+@pytest.fixture(scope="session")
+def gesture_takes():
+    from gesture_clips import take
+
+    return [take(name, seed) for seed in (1, 2) for name in ("swipe left", "open")]
+
+
+@pytest.fixture
+def gesturing(tmp_path, gesture_takes):
+    """An untrimmed video of `gesture_takes` with pauses between, and the frames of each take."""
+    from footage import write_video
+
+    frames, ranges = [], []
+    for take in gesture_takes:
+        frames += [take.frames[0]] * 8
+        ranges.append(range(len(frames), len(frames) + len(take.frames)))
+        frames += take.frames
+    (tmp_path / "gestures").mkdir()
+    return write_video(tmp_path / "gestures/all.mp4", frames, crf="10"), ranges

@@ -12,6 +12,7 @@ from ..project import Status
 from ..workflow.by_path import opened_for_import
 from ..workflow.clips.videos import OVERLAY, export_overlays
 from ..workflow.export import export
+from ..workflow.gestures.export import GESTURES, export_gestures
 from ..workflow.import_meaning import UnknownValues
 from ..workflow.importing import WhichClass, WhichOrientation, import_labels
 from .console import conclude, opened, progress_bar, tell, tell_about, tell_of_guess
@@ -56,6 +57,10 @@ def run_export(arguments: Namespace) -> int:
         with opened(arguments, may_begin=True) as dataset, progress_bar("Drawing") as progress:
             overlaid = export_overlays(dataset, arguments.out, progress)
         return conclude(overlaid, overlaid.failures)
+    if arguments.format == GESTURES:
+        with opened(arguments) as dataset, progress_bar("Looking") as progress:
+            tags = export_gestures(dataset, arguments.out, unapproved=unapproved, progress=progress)
+        return conclude(tags, tags.failures)
     with opened(arguments, may_begin=unapproved) as dataset:
         has_drafts = any(i.status in (Status.NEW, Status.SUGGESTED) for i in dataset.items)
         learned = learned_for_drafts(dataset) if unapproved and has_drafts else None
@@ -70,6 +75,7 @@ def run_export(arguments: Namespace) -> int:
                 group_by=arguments.group_by,
                 classes=arguments.classes,
                 shadow_free=arguments.shadow_free,
+                blurred=arguments.blurred,
                 learned=learned,
                 jobs=arguments.jobs,
                 scheduler=arguments.scheduler,

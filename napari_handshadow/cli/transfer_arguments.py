@@ -7,7 +7,7 @@ _DATASETS = (
     *("coco", "yolo", "yolo-semantic", "voc", "cvat", "labelme", "imagefolder"),
     *("sbu", "istd", "cdnet"),
 )
-EXPORT_FORMATS = ("png", "tiff", *_DATASETS, "overlay")
+EXPORT_FORMATS = ("png", "tiff", *_DATASETS, "coco-keypoints", "yolo-pose", "gestures", "overlay")
 IMPORT_FORMATS = ("masks", *_DATASETS)
 
 
@@ -71,6 +71,12 @@ def add_export_options(parser: ArgumentParser) -> None:
         dest="shadow_free",
         action="store_false",
         help="istd: leave out the computed shadow-free images, which take most of the time",
+    )
+    add(
+        "--no-blurred",
+        dest="blurred",
+        action="store_false",
+        help="leave out the frames of clips in which a hand is blurred by its motion",
     )
     add_worker_options(parser)
     add = parser.add_argument_group("splits").add_argument

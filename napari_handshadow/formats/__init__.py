@@ -5,10 +5,11 @@ from .legend import Legend, read_labels
 from .matching import Matches, find_files, match_names
 from .names import unique_names
 from .reading import LabelsError
-from .writers import WRITERS
+from .writers import KEYPOINT_WRITERS, WRITERS
 from .writing import Example, Writer
 
 __all__ = [
+    "KEYPOINT_WRITERS",
     "MANIFEST_NAME",
     "WRITERS",
     "Destination",

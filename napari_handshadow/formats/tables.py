@@ -3,6 +3,7 @@
 import csv
 import io
 import math
+import re
 from collections.abc import Iterable, Sequence
 
 
@@ -15,6 +16,7 @@ def csv_file(header: Sequence[str], rows: Iterable[Sequence[str | float | None]]
 def _cell(value: str | float | None) -> str:
     if isinstance(value, float):
         return "" if math.isnan(value) else f"{value:.6f}"
-    text = "" if value is None else str(value)
-    # A spreadsheet would run these as formulas.
-    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
+    if isinstance(value, int):
+        return str(value)
+    # A spreadsheet would run these as formulas, also where its locale splits cells at semicolons.
+    return re.sub(r"(^|[;\t\r\n])(?=[\s\"]*[=+@-])", r"\1'", value or "")

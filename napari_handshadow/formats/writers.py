@@ -4,6 +4,7 @@ from .cdnet import Cdnet
 from .coco import Coco
 from .cvat import Cvat
 from .imagefolder import ImageFolder
+from .keypoints import CocoKeypoints, YoloPose
 from .labelme import Labelme
 from .masks import Png, Tiff
 from .shadow_sets import Istd, Sbu
@@ -25,3 +26,5 @@ WRITERS: dict[str, type[Writer]] = {
     "istd": Istd,
     "cdnet": Cdnet,
 }
+#: They hold no masks, so they cannot be imported again.
+KEYPOINT_WRITERS: dict[str, type[Writer]] = {"coco-keypoints": CocoKeypoints, "yolo-pose": YoloPose}

@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 
 from ..labels import FIRST_OWN_CLASS, IGNORE, LIT
-from ..project import LabelClass
+from ..project import LabelClass, Poses
 from .levels import BACKGROUND, VOID, Value
 from .names import unique_names
 
@@ -29,6 +29,7 @@ class Example:
     jpeg: bytes | None = None
     #: The photo without its shadow, as a PNG that says that it was computed.
     shadow_free: bytes | None = None
+    poses: Poses = ()
 
 
 @dataclass

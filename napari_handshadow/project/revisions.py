@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from datetime import UTC, datetime
 from functools import cache
 
+from .checks import check_fields
 from .database import Conflict, Database, ProjectError
 from .poses import read_poses
 from .records import Annotation, Approval, Origin, Packed, Revision, Status, with_tuples
@@ -145,6 +146,9 @@ class Revisions:
             fields |= {name: read_poses(fields.get(name)) for name in _POSES}
             fields |= {a["role"]: Packed((a["height"], a["width"]), a["data"]) for a in arrays}
             annotation = Annotation(Status(row["status"]), Origin(row["origin"]), **fields)
+            check_fields(annotation)
+            if any(fields[a["role"]].hash != a["hash"] for a in arrays):
+                raise ValueError("the pixels have changed")
         except (AttributeError, TypeError, ValueError) as error:
             raise ProjectError("The stored labels are damaged.") from error
         links = {name: row[name] for name in ("parent", "undo", "redo", "action", "uuid")}
@@ -181,11 +185,6 @@ def insert(
         return
     connection.execute(
         "UPDATE items SET status = ? WHERE id = ?", (annotation.status, revision.item)
-    )
-    connection.execute(
-        "UPDATE sources SET hash = coalesce(?, hash)"
-        " WHERE id = (SELECT source FROM items WHERE id = ?) AND NOT is_video",
-        (annotation.digest, revision.item),
     )
 
 

@@ -34,6 +34,11 @@ class Tag:
     author: str = field(default_factory=this_user)
     created: str = field(default_factory=timestamp)
 
+    @property
+    def meaning(self) -> object:
+        """Equal for states that say the same."""
+        return None if self.is_removed else (self.first, self.last, self.name, self.digest)
+
 
 def checked_name(name: str) -> str:
     """With single spaces between its words."""

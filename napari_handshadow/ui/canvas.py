@@ -8,6 +8,8 @@ from ..workflow.open_image import Mask, OpenImage
 from ..workflow.session import Session
 from .layers import Layers, Role
 from .painter import Painter, Tool
+from .poses.commands import PoseCommands
+from .poses.overlay import PoseOverlay
 
 #: A mask that has been on screen for less than this cannot have been seen.
 _SEEN_AFTER_MS = 120
@@ -28,6 +30,8 @@ class Canvas(QObject):
         self.layers = Layers(viewer)
         self.layers.restore()
         self.painter = Painter(self.layers)
+        self.poses = PoseOverlay(viewer, viewer.window._qt_viewer.canvas.native, self.painter)
+        self.pose_commands = PoseCommands(self.poses, self.painter)
         self.seen: Mask | None = None
 
         self._session: Session | None = None
@@ -48,11 +52,21 @@ class Canvas(QObject):
     def follow(self, session: Session) -> None:
         self._session, self._image = session, None
         self.painter.value = session.project.labelled[1]
+        if session.poses.is_on:
+            self.painter.choose_tool(Tool.KEYPOINTS)
 
     def update(self) -> None:
-        if self._session is None:
-            return
-        session, image = self._session, self._session.image
+        if session := self._session:
+            if self.painter.tool == Tool.KEYPOINTS and not session.poses.is_on:
+                self.painter.choose_tool(Tool.BRUSH)
+            self._update_layers(session, session.image)
+            self.poses.show_session(session, self.shows(session.image))
+
+    def peek(self, on: bool) -> None:
+        self.layers.peek(on)
+        self.poses.peek(on)
+
+    def _update_layers(self, session: Session, image: OpenImage) -> None:
         self.layers.set_classes(session.project.classes)
         self.painter.set_classes(session.project.labelled)
         self.painter.set_marking(session.view.removal)
@@ -96,6 +110,7 @@ class Canvas(QObject):
 
     def reveal_mask(self) -> bool:
         """True if the mask was hidden. It then has to be seen again."""
+        self.poses.peek(False)
         if was_hidden := self.layers.reveal_mask():
             self._show_mask(self._mask)
         return was_hidden
@@ -105,6 +120,7 @@ class Canvas(QObject):
         self._dwell.stop()
         self._next_frame.stop()
         self._patience.stop()
+        self.poses.detach()
         self.painter.stop()
         self.layers.remove()
 

@@ -16,6 +16,7 @@ from qtpy.QtWidgets import (
 )
 
 from .editor import Editor
+from .gestures.panel import Gestures
 from .keys import Keys
 from .panels.background import BackgroundJob
 from .panels.classes import Classes
@@ -33,6 +34,7 @@ from .panels.reviewing import Reviewing
 from .panels.steps import Steps
 from .panels.suggesting import LearningLine, Suggesting
 from .panels.viewing import Light, Viewing
+from .poses.panel import Posing
 from .timeline.timeline import Timeline
 from .window_events import WindowEvents, secure_work
 
@@ -51,6 +53,7 @@ class EditorDock(QScrollArea):
         self.importing = Importing(editor, keys)
         self.exporting = Exporting(editor, keys)
         self.timeline = Timeline(editor, keys)
+        self.gestures = Gestures(editor, keys, self.timeline)
         self.drawers = Drawers(
             editor,
             keys,
@@ -71,6 +74,7 @@ class EditorDock(QScrollArea):
             LearningLine(editor, keys),
             self.guidance,
             Painting(editor, keys),
+            Posing(editor, keys),
             Steps(editor, keys),
             Viewing(editor, keys),
             self.drawers,
@@ -112,7 +116,7 @@ class EditorDock(QScrollArea):
             self.keys.detach()
             for job in self.findChildren(BackgroundJob):
                 job.shut_down()
-            for window in self.findChildren(QDialog):
+            for window in self.findChildren(QDialog) + self.timeline.findChildren(QDialog):
                 window.reject()
             self.timeline.detach()
             self.editor.close()

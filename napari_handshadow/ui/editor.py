@@ -27,7 +27,10 @@ from .painter import Tool
 # Drawing a frame gives up the interpreter hundreds of times. At Python's usual 5 ms a turn, any
 # busy thread would stretch that frame to seconds.
 _THREAD_TURN_SECONDS = 0.0002
-_ABOUT_LABELS = ("snap", "ignore", "outline", "unsure", Tool.PRECISE, Tool.POLYGON, Tool.FILL)
+_ABOUT_LABELS = (
+    *("snap", "ignore", "outline", "unsure", "add_hand"),
+    *(Tool.PRECISE, Tool.POLYGON, Tool.FILL, Tool.KEYPOINTS),
+)
 _WHILE_PLAYING = ("play", "mark", "outline", "propagate", "removal")
 
 
@@ -121,6 +124,7 @@ class Editor(QObject):
         if not (self.session and self.canvas) or self.question:
             return
         session, clips, painter = self.session, self.session.clips, self.canvas.painter
+        added = self.commands | self.canvas.pose_commands.by_name
         commands: dict[str, Callable[[], object]] = {
             "approve": self._approve,
             "skip": self._skip,
@@ -128,7 +132,8 @@ class Editor(QObject):
             "next": lambda: session.go_to(session.index + 1),
             "undo": lambda: None if painter.cancel_polygon() else session.undo(),
             "redo": session.redo,
-            "clear": session.reset_removal if session.view.removal else session.clear,
+            "clear": self._clear,
+            "delete": self._delete,
             "snap": session.snap,
             "removal": lambda: self.set_view(removal=not session.view.removal),
             "smaller": partial(painter.resize, -1),
@@ -144,8 +149,8 @@ class Editor(QObject):
             "approve_range": self._approve_range,
             "previous_keyframe": partial(clips.go_to_keyframe, -1),
             "next_keyframe": partial(clips.go_to_keyframe, 1),
-            **{name: partial(command, session) for name, command in self.commands.items()},
             **{tool.value: partial(painter.choose_tool, tool) for tool in Tool},
+            **{name: partial(command, session) for name, command in added.items()},
             **{
                 f"class_{number}": partial(painter.choose_class, id)
                 for number, id in enumerate(session.project.labelled, 1)
@@ -170,7 +175,7 @@ class Editor(QObject):
 
     def peek(self, on: bool) -> None:
         if self.canvas:
-            self.canvas.layers.peek(on)
+            self.canvas.peek(on)
 
     def set_view(self, **changes: Any) -> None:
         if self.session and self.canvas:
@@ -231,6 +236,8 @@ class Editor(QObject):
         canvas.painter.filled.connect(self._on_filled)
         canvas.painter.asked.connect(self.do)
         canvas.painter.changed.connect(self._woken)
+        canvas.poses.edited.connect(self.change)
+        canvas.poses.changed.connect(self.changed)
         return canvas
 
     def _approve(self) -> None:
@@ -239,10 +246,29 @@ class Editor(QObject):
             return
         if self._refuse_if_hidden():
             return
-        if self.session.approve(self.canvas.seen):
+        poses = self.canvas.pose_commands.to_approve(self.session)
+        if self.session.approve(self.canvas.seen, poses):
             self._tell_if_finished()
         elif not self.session.image.problem:
             self.notice = "Not approved: the mask was not on screen yet. Check it, then approve."
+
+    def _clear(self) -> None:
+        assert self.session and self.canvas
+        if self.session.view.removal:
+            self.session.reset_removal()
+        elif self.canvas.painter.tool == Tool.KEYPOINTS:
+            self.session.poses.reset()
+        else:
+            self.session.clear()
+
+    def _delete(self) -> None:
+        """What is selected on the timeline comes first, then the pose, then the frame's tag."""
+        assert self.session and self.canvas
+        session, picked = self.session, self.session.gestures.picked
+        if self.canvas.painter.tool == Tool.KEYPOINTS and not (picked and session.clips.selection):
+            self.canvas.pose_commands.by_name["delete_hand"](session)
+        elif picked:
+            session.gestures.remove()
 
     def _approve_range(self) -> None:
         assert self.session

@@ -14,6 +14,7 @@ from .layers import Layers, Role
 
 LARGEST_BRUSH = 1000
 _HELP = "The right button paints lit. Scroll to zoom; hold Space and drag to pan."
+_PAN_HELP = "Scroll to zoom; drag away from the keypoints to pan."
 
 
 class Tool(StrEnum):
@@ -22,6 +23,8 @@ class Tool(StrEnum):
     PRECISE = "precise"
     POLYGON = "polygon"
     FILL = "fill"
+    #: It paints nothing. Away from a keypoint, it pans.
+    KEYPOINTS = "keypoints"
 
 
 _MODES = {
@@ -160,7 +163,7 @@ class Painter(QObject):
 
     def _take(self, tool: Tool) -> None:
         self.tool = tool
-        if tool != Tool.ERASER:
+        if tool not in (Tool.ERASER, Tool.KEYPOINTS):
             self._tool_before_eraser = tool
         if tool != Tool.POLYGON:
             self.cancel_polygon()
@@ -169,7 +172,7 @@ class Painter(QObject):
         if self._before is not None:
             layer = self._layer
             layer.editable = True
-            layer.mode = _MODES[self.tool]
+            layer.mode = _MODES.get(self.tool, "pan_zoom")
             layer.selected_label = self._label
             layer.brush_size = self.size
         self.changed.emit()
@@ -216,7 +219,8 @@ class Painter(QObject):
     def _on_mode(self) -> None:
         layer = self._layer
         layer._overlays["brush_stroke"].enabled = False  # the right button paints lit instead
-        self._layers.set_help(Role.MARKS, _HELP)  # napari's names keys that the editor has taken
+        # napari's own help names keys that the editor has taken.
+        self._layers.set_help(Role.MARKS, _PAN_HELP if self.tool == Tool.KEYPOINTS else _HELP)
         tools = [tool for tool, mode in _MODES.items() if mode == layer.mode]
         if tools and self.tool not in tools:
             self._take(tools[0])
@@ -229,5 +233,5 @@ class Painter(QObject):
             self._apply()
 
     def _on_size(self) -> None:
-        if self._layer.brush_size != self.size and self._layer.mode == _MODES[self.tool]:
+        if self._layer.brush_size != self.size and self._layer.mode == _MODES.get(self.tool):
             self.set_size(self._layer.brush_size)

@@ -12,6 +12,7 @@ from . import importing
 from .clips.videos import OVERLAY, Overlaid, export_overlays
 from .dataset import Dataset, open_dataset, open_or_begin
 from .export import Summary, export
+from .gestures.export import GESTURES, Tagged, export_gestures
 
 AnyPath = str | PathLike[str]
 
@@ -41,12 +42,14 @@ def export_labels(
     *,
     project: AnyPath | None = None,
     **options: Any,
-) -> Summary | Overlaid:
+) -> Summary | Overlaid | Tagged:
     """As ``handshadow export``. The options are those of `workflow.export.export`."""
     dataset = open_dataset(Path(source), Path(project) if project else None)
     with dataset.project:
         if format == OVERLAY:
             return export_overlays(dataset, Path(out), **options)
+        if format == GESTURES:
+            return export_gestures(dataset, Path(out), **options)
         return export(dataset, Path(out), format, **options)
 
 

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from ..labels import IGNORE_PIN
-from ..project import Annotation, Finding, Origin, Packed, Status
+from ..project import Annotation, Finding, Origin, Packed, Poses, Status
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,10 +57,21 @@ def painted(annotation: Annotation, patch: Patch, *, pin: bool) -> Annotation:
 
 
 def approved(
-    annotation: Annotation, labels: np.ndarray, classes: tuple[int, ...], digest: str
+    annotation: Annotation,
+    labels: np.ndarray,
+    classes: tuple[int, ...],
+    digest: str,
+    poses: Poses | None = None,
 ) -> Annotation:
-    """Later edits start from the approved pixels, not from the marks that made them."""
+    """Later edits start from the approved pixels, not from the marks that made them.
+
+    ``poses`` are those that the user saw with them. Without any, no keypoint becomes approved.
+    """
     pixels = Packed.of(labels)
+    if poses is not None:
+        annotation = replace(annotation, poses=poses, approved_poses=poses)
+    elif digest != annotation.digest:
+        annotation = replace(annotation, approved_poses=None)
     return replace(
         _without_marks(annotation),
         status=Status.APPROVED,
@@ -77,7 +88,15 @@ def approved(
 
 def skipped(annotation: Annotation) -> Annotation:
     """A skipped image is not exported, so skipping withdraws an approval."""
-    return replace(annotation, status=Status.SKIPPED, approved=None, approved_classes=())
+    return replace(
+        annotation, status=Status.SKIPPED, approved=None, approved_classes=(), approved_poses=None
+    )
+
+
+def posed(annotation: Annotation, poses: Poses | None) -> Annotation:
+    """With None, the poses follow the mask again."""
+    annotation = replace(annotation, poses=poses)
+    return replace(annotation, status=_status(annotation))
 
 
 def settled(annotation: Annotation, flags: Iterable[Finding]) -> Annotation:
@@ -87,12 +106,9 @@ def settled(annotation: Annotation, flags: Iterable[Finding]) -> Annotation:
 
 def cleared(annotation: Annotation) -> Annotation:
     """Without its marks, back at the pixels that they corrected."""
-    if annotation.approved is None:
-        status = Status.EDITED if annotation.origin.is_users_work else Status.SUGGESTED
-    else:
-        status = Status.APPROVED if annotation.start == annotation.approved else Status.EDITED
+    annotation = _without_marks(annotation)
     count = annotation.stroke_count if annotation.origin.is_users_work else 0
-    return replace(_without_marks(annotation), status=status, stroke_count=count)
+    return replace(annotation, status=_status(annotation), stroke_count=count)
 
 
 def back_at_import(annotation: Annotation, imported: Annotation) -> Annotation:
@@ -126,6 +142,14 @@ def redrawn(
         start=Packed.of(labels),
         confidence=None,
     )
+
+
+def _status(annotation: Annotation) -> Status:
+    if annotation.has_marks or annotation.poses != annotation.approved_poses:
+        return Status.EDITED
+    if annotation.approved is None:
+        return Status.EDITED if annotation.origin.is_users_work else Status.SUGGESTED
+    return Status.APPROVED if annotation.start == annotation.approved else Status.EDITED
 
 
 def _without_marks(annotation: Annotation) -> Annotation:

@@ -1,5 +1,6 @@
-"""Run as a program: use every path of the engine once, printing a line per compiled function."""
+"""Run as a program: use every path of a part of the engine once, printing a line per function."""
 
+import sys
 from itertools import product
 
 import numpy as np
@@ -10,6 +11,7 @@ from ..matte import remove_shadow
 from ..segment import Segmenter
 from ..suggesters.examples import example_of
 from ..video import METHODS, suggest_video
+from .warm_up import GESTURES, LABELS, POSES
 
 
 class _Reporter(event.Listener):
@@ -51,6 +53,26 @@ def exercise() -> None:
             list(suggest_video(list(frames), keyframes, method=method))
 
 
+def exercise_poses() -> None:
+    from ..pose import load_prototypes
+    from .poses.fitting import rehearse
+
+    load_prototypes(lambda done, total: print(done, total, flush=True))
+    rehearse()
+
+
+def exercise_gestures() -> None:
+    from ..gesture import learn_gestures, observe
+
+    mask = np.zeros((24, 24), bool)
+    mask[6:18, 6:18] = True
+    seen = observe([mask] * 4, lambda _: mask)
+    model = learn_gestures([(seen, "a")])
+    model.classify(seen)
+    model.read(seen)
+    model.track(seen)
+
+
 if __name__ == "__main__":
     with event.install_listener("numba:compile", _Reporter()):
-        exercise()
+        {LABELS: exercise, POSES: exercise_poses, GESTURES: exercise_gestures}[sys.argv[1]]()

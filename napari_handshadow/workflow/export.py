@@ -8,11 +8,12 @@ from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path, PurePosixPath
 
-from ..formats import WRITERS, Destination, ExportError, unique_names
+from ..formats import KEYPOINT_WRITERS, WRITERS, Destination, ExportError, unique_names
 from ..formats.clip_splits import spread_clips
 from ..formats.contact_sheet import MOST_TILES
 from ..formats.frame_names import as_file
 from ..formats.groups import groups_of
+from ..formats.keypoints import KeypointWriter
 from ..formats.splits import Member, checked_shares, clip_of, deal, leaders_of
 from ..formats.training_set import TrainingSet
 from ..project import Item, Project, Status
@@ -20,6 +21,7 @@ from .batch import Batch, Progress, images, no_progress
 from .dataset import Dataset
 from .export_choice import Chosen, choose
 from .export_work import ExportJob, Order, render
+from .gestures.export import blurred_among
 from .labelling import Recipe
 from .lessons import Learned
 from .suggesting import heavy, store_frames_suggestions
@@ -79,6 +81,7 @@ def export(
     group_by: str | None = None,
     classes: Collection[str] | None = None,
     shadow_free: bool = True,
+    blurred: bool = True,
     learned: Learned | None = None,
     jobs: int | None = None,
     scheduler: str | None = None,
@@ -101,22 +104,29 @@ def export(
         The names of the classes to export, in place of all.
     shadow_free
         Whether ``istd`` gets computed shadow-free images.
+    blurred
+        Whether to take the frames of clips in which a hand is blurred by its motion.
     jobs, scheduler
         How many cores to use, or the address of a dask scheduler to use instead.
     """
-    if format not in WRITERS:
-        raise ExportError(f"The formats are {', '.join(WRITERS)}, not {format}.")
+    writers = WRITERS | KEYPOINT_WRITERS
+    if format not in writers:
+        raise ExportError(f"The formats are {', '.join(writers)}, not {format}.")
     summary, shares = Summary(folder.expanduser().resolve()), checked_shares(split)
     if dataset.source.is_relative_to(summary.folder):
         raise ExportError(f"{summary.folder} holds the photos. Choose a new or empty folder.")
     with Project(dataset.project.path) as project:
         batch = Batch(project, progress, summary.failures, Workers(jobs, scheduler))
-        chosen = choose(project, dataset.items, WRITERS[format], unapproved, classes)
+        chosen = choose(project, dataset.items, writers[format], unapproved, classes)
         summary.left_out, summary.notes = chosen.left_out, chosen.notes
+        if not blurred:
+            smeared = blurred_among(dataset, chosen.items, progress)
+            summary.left_out.update("blurred" for item in chosen.items if item.id in smeared)
+            chosen.items = [item for item in chosen.items if item.id not in smeared]
         _require(chosen.items, summary)
         groups = _groups(dataset, chosen, group_by, by_folder=format == "cdnet")
         order = Order(
-            WRITERS[format]([known for known in chosen.classes if known.id in chosen.written]),
+            writers[format]([known for known in chosen.classes if known.id in chosen.written]),
             tuple(known.id for known in chosen.classes),
             project.settings,
             Recipe.of(project, learned),
@@ -226,6 +236,8 @@ def _render_all(
     def count_in(job: ExportJob) -> None:
         ready.add(job.item.id)
         is_approved = job.annotation.approved is not None
+        if isinstance(order.writer, KeypointWriter):
+            is_approved = job.annotation.approved_poses is not None
         summary.unapproved += not is_approved
         summary.edited_since += is_approved and job.annotation.status != Status.APPROVED
 

@@ -6,8 +6,9 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 
 from ..formats import ExportError, Writer
+from ..formats.keypoints import KeypointWriter
 from ..formats.shadow_sets import ShadowSet
-from ..labels import LIT, PENUMBRA, SHADOW
+from ..labels import HAND, LIT, PENUMBRA, SHADOW
 from ..project import Annotation, Item, LabelClass, Origin, Project, ProjectError, Status
 from . import labelling
 
@@ -39,6 +40,9 @@ def choose(
 ) -> Chosen:
     chosen = Chosen(_classes(project, names), project.revisions.beginnings())
     ids = tuple(known.id for known in chosen.classes)
+    has_keypoints = issubclass(writer, KeypointWriter)
+    if has_keypoints and HAND not in ids:
+        raise ExportError("This format holds the keypoints of hands, and they are not labelled.")
     candidates: list[tuple[Item, tuple[int, ...]]] = []
     for item in items:
         annotation = Annotation(approved_classes=ids)
@@ -51,6 +55,9 @@ def choose(
             if not (annotation.approved or unapproved):
                 chosen.left_out["not approved"] += 1
                 continue
+            if has_keypoints and (lack := _lack_of_poses(annotation, unapproved)):
+                chosen.left_out[lack] += 1
+                continue
         candidates.append((item, vouches_for(annotation, ids)))
 
     kinds = {classes for _, classes in candidates}
@@ -60,6 +67,8 @@ def choose(
         if SHADOW not in ids:
             raise ExportError("This format holds shadows alone, and they are not labelled.")
         chosen.written = {LIT, SHADOW}
+    elif has_keypoints:
+        chosen.written = {LIT, HAND}
     elif is_uneven and PENUMBRA in chosen.written and not (names or writer.is_archive):
         chosen.written.remove(PENUMBRA)
         chosen.notes.append("The penumbra is part of the shadow, as not every image has it.")
@@ -83,6 +92,18 @@ def vouches_for(annotation: Annotation, classes: tuple[int, ...]) -> tuple[int, 
     if annotation.origin == Origin.IMPORT and not annotation.has_marks:
         return tuple(id for id in classes if id in annotation.classes)
     return classes
+
+
+def _lack_of_poses(annotation: Annotation, unapproved: bool) -> str | None:
+    if annotation.approved_poses is None:
+        return None if unapproved else "not checked for keypoints"
+    if (
+        not annotation.approved_poses
+        and annotation.approved
+        and HAND in annotation.approved.unpack()
+    ):
+        return "with a hand but no pose"  # which would pass for an image without hands
+    return None
 
 
 def _classes(project: Project, names: Collection[str] | None) -> list[LabelClass]:

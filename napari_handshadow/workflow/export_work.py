@@ -7,6 +7,7 @@ import numpy as np
 
 from ..formats import Example, Writer, pictures
 from ..formats.computed import NOTE
+from ..formats.keypoints import KeypointWriter
 from ..formats.training_set import Rendered, rendered
 from ..labels import folding_table
 from ..project import Origin, Settings, Status
@@ -15,6 +16,7 @@ from .batch import Job
 from .display import Look, for_screen
 from .export_choice import vouches_for
 from .labelling import Recipe
+from .poses.fitting import Fitter
 from .suggesting import suggestion_for
 
 
@@ -72,6 +74,15 @@ def render(job: ExportJob, order: Order) -> Rendered:
 
         removal = removed(ShadowRemover(eight_bit, labels), annotation)
         example = replace(example, shadow_free=pictures.png(removal.image, NOTE))
+    status = Status.APPROVED if annotation.approved else job.annotation.status
+    if isinstance(order.writer, KeypointWriter):
+        poses = annotation.approved_poses
+        if poses is None:
+            poses = annotation.poses
+            status = Status.SUGGESTED if poses is None else Status.EDITED
+        if poses is None:
+            poses = Fitter(photo.pixels, labels).suggested
+        example = replace(example, poses=poses)
     return rendered(
         order.writer,
         example,
@@ -79,7 +90,7 @@ def render(job: ExportJob, order: Order) -> Rendered:
         job.is_pictured,
         source=job.item.name,
         digest=photo.digest,
-        status=Status.APPROVED if annotation.approved else job.annotation.status,
+        status=status,
         origin=origin or annotation.origin,
         strokes=annotation.stroke_count,
         **job.place,

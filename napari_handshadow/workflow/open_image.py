@@ -21,6 +21,7 @@ from .warm_up import warm_up
 
 if TYPE_CHECKING:
     from ..segment import Segmenter
+    from .poses.fitting import Fitter
 
 
 class Lanes:
@@ -37,6 +38,10 @@ class Lanes:
         self.suggesting = Lane(wake)
         self.teaching = Lane(wake)
         self.propagating = Lane(wake)
+        self.posing = Lane(wake)
+        # For gestures: reading clips, and learning from their tags.
+        self.observing = Lane(wake)
+        self.recognising = Lane(wake)
 
     def close(self) -> None:
         for lane in vars(self).values():
@@ -90,8 +95,13 @@ class OpenImage:
         self.to_snap: Annotation | None = None
         self.snapped: np.ndarray | None = None
         self.removal = LiveRemoval(lanes.removing)
+        #: The hands in the newest mask that has been searched for them, and that search.
+        self.fitter: Fitter | None = None
+        self.fitting: Latest[Fitter] = Latest(lanes.posing)
         #: Why the image cannot be shown or labelled.
         self.problem: str | None = None
+        #: Why its stored labels cannot be read. It then takes no edit, which would bury them.
+        self.damage: str | None = None
         self.busy = True
 
         self._path = path
@@ -109,7 +119,7 @@ class OpenImage:
 
     @property
     def is_editable(self) -> bool:
-        return self.photo is not None and self.annotation.start is not None
+        return self.photo is not None and self.annotation.start is not None and not self.damage
 
     @property
     def file_has_changed(self) -> bool:
@@ -118,8 +128,11 @@ class OpenImage:
         return bool(made_on and self.photo and made_on != self.photo.digest)
 
     def advance(self, view: View) -> None:
-        self.problem = None
+        self.problem = self.damage
         self.mask_is_current = self.removal.is_current = False
+        if self.damage:
+            self.busy = False
+            return
         try:
             self.busy = not self._advance(view)
         except Exception as error:  # whatever stops one image must not stop the others

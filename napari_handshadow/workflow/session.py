@@ -12,15 +12,26 @@ import numpy as np
 
 from ..labels import IGNORE_PIN, PENUMBRA
 from ..media import UnreadableImage, check_image
-from ..project import DEFAULT_WEIGHTS, Annotation, Item, Origin, ProjectError, Revision, Status
+from ..project import (
+    DEFAULT_WEIGHTS,
+    Annotation,
+    Item,
+    Origin,
+    Poses,
+    ProjectError,
+    Revision,
+    Status,
+)
 from . import edits, labelling
 from .clips.work import ClipWork
 from .dataset import Dataset
 from .edits import Patch
+from .gestures.work import GestureWork
 from .history import History
 from .jobs import Latest
 from .learner import Learner
 from .open_image import Lanes, Mask, OpenImage, View
+from .poses.work import PoseWork
 
 _FINISHED = (Status.APPROVED, Status.SKIPPED)
 _FILES_CHECKED_TOGETHER = 50
@@ -61,6 +72,8 @@ class Session:
         self._lanes = Lanes(self._on_job_done)
         self.learner = Learner(self.project, self._lanes.learning, has_photos=bool(dataset.photos))
         self.clips = ClipWork(self, self._lanes, self._on_job_done)
+        self.poses = PoseWork(self, self._lanes.posing, self._on_job_done)
+        self.gestures = GestureWork(self, self._lanes, self._on_job_done)
         self._checks: Latest[dict[int, str]] = Latest(self._lanes.checking)
         self._checked: set[int] = set()
         self._images: dict[int, OpenImage] = {}
@@ -108,6 +121,8 @@ class Session:
         self.clips.advance()
         self._advance(self.image)
         self._finish_snap()
+        self.poses.advance()
+        self.gestures.advance()
         self._check_files()
         self.learner.advance(hold_back=self.image.busy, coming=self._coming)
         with suppress(ProjectError):  # looking ahead is optional: showing the image will report it
@@ -117,20 +132,23 @@ class Session:
                 self._advance(following, view)
                 if following.improve(self.learner.learned):
                     self._advance(following, view)
+                self.poses.look_ahead(following)
                 if index == self._likely_next():  # otherwise it turned out to be unreadable
                     break
 
     def wait(self) -> None:
-        """Block until the open image and any propagation are done, for callers with no window."""
+        """Block until the open image and its clip are done, for callers with no window."""
         while True:
             self._woken.clear()
             self.advance()
-            if not (self.image.busy or self.clips.job):
+            is_busy = self.image.busy or self.poses.is_busy or self.gestures.watcher.is_busy
+            if not (is_busy or self.clips.job):
                 return
             self._woken.wait()
 
     def close(self) -> None:
         self.clips.close()
+        self.gestures.watcher.stop()
         self._remember_place()
         self.learner.close()
         self._lanes.close()
@@ -173,10 +191,11 @@ class Session:
         self.project.read_classes()
         self.reloads += 1
         self.clips.note_reload()
+        self.gestures.reload()
         if not keep_undo:
             self._departures.clear()
         for image in self._images.values():
-            self._set_head(image, self.history.head(image.item.id))
+            self._read_head(image)
         self.advance()
 
     def take_in(self, stored: list[tuple[Item, Revision]]) -> None:
@@ -187,14 +206,14 @@ class Session:
             if (place := self.place_of(item.id)) in self._images:
                 self._set_head(self._images[place], revision)
 
-    def approve(self, seen: Mask | None) -> bool:
-        """Approve ``seen`` and move on, if it is the open image's up-to-date mask."""
+    def approve(self, seen: Mask | None, poses: Poses | None = None) -> bool:
+        """Approve ``seen``, with the poses on it, and move on, if it is the up-to-date mask."""
         image = self.image
         if not (seen and seen is image.mask and image.mask_is_current and image.photo):
             return False
         classes, digest = self.project.labelled, image.photo.digest
         was_corrected = image.annotation.status == Status.EDITED
-        self._finish(edits.approved(image.annotation, seen.labels, classes, digest))
+        self._finish(edits.approved(image.annotation, seen.labels, classes, digest, poses))
         if was_corrected:
             self.clips.propagate_around(image.item)
         return True
@@ -207,7 +226,7 @@ class Session:
     def paint(self, patch: Patch, *, pin: bool = False) -> None:
         self.clips.set_playing(False)
         if self.image.is_editable:
-            self._edit(edits.painted(self.image.annotation, patch, pin=pin))
+            self.edit(edits.painted(self.image.annotation, patch, pin=pin))
 
     def fill(self, point: tuple[int, int], value: int) -> None:
         """Pin the connected area of the mask that ``point`` is in."""
@@ -224,19 +243,19 @@ class Session:
         image, classes = self.image, self.project.labelled
         if image.to_snap and image.snapped is not None:
             image.to_snap = None
-            if not self._edit(edits.redrawn(image.annotation, image.snapped, classes, Origin.SNAP)):
+            if not self.edit(edits.redrawn(image.annotation, image.snapped, classes, Origin.SNAP)):
                 self._advance(image)
 
     def clear(self) -> None:
         """Remove the marks or, with none, start again from the import or a suggestion."""
         annotation = self.image.annotation
         if annotation.has_marks:
-            self._edit(edits.cleared(annotation))
+            self.edit(edits.cleared(annotation))
         elif annotation.origin.is_users_work:
-            annotation = replace(annotation, status=Status.EDITED, stroke_count=0)
+            annotation = replace(annotation, status=Status.EDITED, stroke_count=0, poses=None)
             imported = self.project.revisions.imported(self.image.item.id)
             if imported and imported.annotation.digest in (None, annotation.digest):
-                self._edit(edits.back_at_import(annotation, imported.annotation))
+                self.edit(edits.back_at_import(annotation, imported.annotation))
             else:
                 self._restart(annotation)
 
@@ -277,12 +296,22 @@ class Session:
         self._configure(bandwidth=bandwidth)
         annotation = self.image.annotation
         if annotation.has_marks or not annotation.origin.follows_settings:
-            self._edit(replace(annotation, bandwidth=bandwidth))
+            self.edit(replace(annotation, bandwidth=bandwidth))
         self.advance()
 
     def set_method(self, method: str) -> None:
         """For the photos or, on a frame, the frames that hold none of the user's work."""
         self._configure(**{"clip_method" if self.image.item.clip else "method": method})
+        self.advance()
+
+    def set_keypoints(self, on: bool) -> None:
+        self._configure(keypoints=on)
+        self.advance()
+
+    def set_gestures(self, on: bool) -> None:
+        """Off stops the search for gestures. The tags stay."""
+        self._configure(gestures=on)
+        self.gestures.look_again()
         self.advance()
 
     def set_view(self, view: View) -> None:
@@ -306,16 +335,16 @@ class Session:
 
     def mark_flaw(self, patch: Patch) -> None:
         if self.image.is_editable:
-            self._edit(edits.flawed(self.image.annotation, patch))
+            self.edit(edits.flawed(self.image.annotation, patch))
 
     def set_weights(self, weights: tuple[float, ...]) -> None:
         self.view = replace(self.view, weights=None)
         if self.image.is_editable:
-            self._edit(replace(self.image.annotation, weights=weights))
+            self.edit(replace(self.image.annotation, weights=weights))
 
     def reset_removal(self) -> None:
         if self.image.is_editable:
-            self._edit(replace(self.image.annotation, weights=DEFAULT_WEIGHTS, flaws=None))
+            self.edit(replace(self.image.annotation, weights=DEFAULT_WEIGHTS, flaws=None))
 
     @property
     def can_split_by_matte(self) -> bool:
@@ -332,21 +361,22 @@ class Session:
         if np.array_equal(labels, image.mask.labels):
             return False
         classes = self.project.labelled
-        return self._edit(edits.redrawn(image.annotation, labels, classes, Origin.MATTE))
+        return self.edit(edits.redrawn(image.annotation, labels, classes, Origin.MATTE))
 
     def _restart(self, annotation: Annotation) -> None:
         origin = labelling.default_origin(self.project.settings)
         if (prepared := self.image.prepared) and origin in prepared.starts:
             annotation = replace(annotation, classes=self.project.labelled)
-            self._edit(labelling.started(annotation, prepared, origin))
+            self.edit(labelling.started(annotation, prepared, origin))
 
     def _stored_or_started(self) -> Annotation:
         image = self.image
         return image.head.annotation if image.head and not image.is_editable else image.annotation
 
-    def _edit(self, new: Annotation) -> bool:
+    def edit(self, new: Annotation) -> bool:
+        """One step in the open image's history. False if it changes nothing."""
         image, old = self.image, self._stored_or_started()
-        if new == old:
+        if new == old or image.damage:
             return False
         self._edits_here += 1
         self.clips.note_edit(1, is_new=True)
@@ -363,11 +393,19 @@ class Session:
         self.image.head = revision
         self.image.item.status = revision.annotation.status
         self._advance(self.image)  # first, so that the solver runs while the disk is busy
+        self.poses.advance()
         self.history.save()
         self.undo_instead = None
         if self.image.flags or (before and before.settled != after.settled):
             self._set_head(self.image, revision)
         return True
+
+    def _read_head(self, image: OpenImage) -> None:
+        image.damage = None
+        try:
+            self._set_head(image, self.history.head(image.item.id))
+        except ProjectError as error:
+            image.head, image.damage = None, str(error)
 
     def _set_head(self, image: OpenImage, head: Revision | None) -> None:
         image.head = head
@@ -378,7 +416,7 @@ class Session:
 
     def _finish(self, annotation: Annotation) -> None:
         following = self._after_finishing()
-        changed = self._edit(edits.settled(annotation, self.image.flags))
+        changed = self.edit(edits.settled(annotation, self.image.flags))
         if following is not None:
             self._departures.append(_Departure(self.index, self._edits_here, changed))
             self._going_back = False
@@ -392,7 +430,6 @@ class Session:
 
     def _show(self, index: int) -> None:
         item = self.items[index]
-        head = self.history.head(item.id)  # another writer may have changed it since we prepared it
         left = self._images.get(self.index)
         if left:
             left.to_snap = None
@@ -403,7 +440,7 @@ class Session:
             self._images.pop(other).close()
         self.index, self._edits_here = index, 0
         self.undo_instead = None
-        self._set_head(self._open(index), head)
+        self._read_head(self._open(index))  # another writer may have changed it since
         self.clips.note_shown(item)
         self.advance()
         if not (left and item.clip and left.item.clip == item.clip):  # the disk would slow playing
@@ -423,7 +460,7 @@ class Session:
                 if item.clip
                 else OpenImage(item, path, self.project, self._lanes, learned)
             )
-            image.head = self.history.head(item.id)
+            self._read_head(image)
             self._images[index] = image
         return self._images[index]
 

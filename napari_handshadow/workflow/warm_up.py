@@ -6,9 +6,11 @@ The other process fills numba's cache on disk, from which this one then loads.
 
 import hashlib
 import os
+import re
 import subprocess
 import sys
 import threading
+from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from importlib.metadata import version
@@ -17,14 +19,17 @@ from pathlib import Path
 from ..project import data_folder
 
 _PACKAGE = Path(__file__).resolve().parents[1]
+#: The parts of the engine. Those after the first are compiled only for projects that use them.
+LABELS, POSES, GESTURES = "labels", "poses", "gestures"
 
 
 class WarmUp:
-    def __init__(self) -> None:
+    def __init__(self, part: str = LABELS) -> None:
         #: How many functions have been compiled so far.
         self.compiled = 0
-        self._finished = threading.Event()
-        self._stamp = data_folder() / "compiled" / _engine_version()
+        self._part, self._finished = part, threading.Event()
+        self._progress: tuple[int, ...] = ()
+        self._stamp = data_folder() / "compiled" / f"{engine_version()}-{part}"
         if self._stamp.exists():
             self._finished.set()
         else:
@@ -34,8 +39,11 @@ class WarmUp:
     def is_running(self) -> bool:
         return not self._finished.is_set()
 
-    def wait(self) -> None:
+    def wait(self, progress: Callable[[int, int], None] | None = None) -> None:
+        """``progress`` hears of the prototypes that are built meanwhile."""
         while not self._finished.wait(0.2):
+            if progress and self._progress:
+                progress(*self._progress)
             if not threading.main_thread().is_alive():
                 raise RuntimeError("The program is closing.")
 
@@ -44,15 +52,18 @@ class WarmUp:
         with (
             suppress(OSError),
             subprocess.Popen(
-                [sys.executable, "-P", "-m", f"{__package__}.exercise"],
+                [sys.executable, "-P", "-m", f"{__package__}.exercise", self._part],
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.DEVNULL,
                 creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
             ) as process,
         ):
-            for _ in process.stdout or ():
-                self.compiled += 1
+            for line in process.stdout or ():
+                if found := re.fullmatch(rb"(\d+) (\d+)\s*", line):
+                    self._progress = tuple(map(int, found.groups()))
+                else:
+                    self.compiled += 1
             if process.wait() == 0:
                 self._stamp.parent.mkdir(parents=True, exist_ok=True)
                 self._stamp.touch()
@@ -60,12 +71,13 @@ class WarmUp:
 
 
 @cache
-def warm_up() -> WarmUp:
-    """The one warm-up of this process, started at the first call."""
-    return WarmUp()
+def warm_up(part: str = LABELS) -> WarmUp:
+    """This process's one warm-up of that part, started at the first call."""
+    return WarmUp(part)
 
 
-def _engine_version() -> str:
+@cache
+def engine_version() -> str:
     """Changes whenever numba would find its cache out of date."""
     files = [(path, path.stat().st_mtime) for path in sorted(_PACKAGE.rglob("*.py"))]
     facts = [sys.version, version("numba"), os.environ.get("NUMBA_CACHE_DIR"), files]

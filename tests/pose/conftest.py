@@ -5,10 +5,8 @@ from napari_handshadow.pose import load_prototypes
 
 
 @pytest.fixture(scope="session", autouse=True)
-def prototypes(tmp_path_factory):
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("HANDSHADOW_CACHE", str(tmp_path_factory.mktemp("cache")))
-        return load_prototypes()
+def prototypes():
+    return load_prototypes()
 
 
 @pytest.fixture(scope="session")

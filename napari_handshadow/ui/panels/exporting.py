@@ -9,10 +9,11 @@ from magicgui.widgets import FileEdit
 from qtpy.QtCore import Qt
 from qtpy.QtWidgets import QFileDialog, QLabel, QLineEdit
 
-from ...formats import WRITERS
+from ...formats import KEYPOINT_WRITERS, WRITERS
 from ...formats.splits import parse_shares
 from ...workflow.clips.videos import OVERLAY, export_overlays
 from ...workflow.export import Summary, export
+from ...workflow.gestures.export import GESTURES, export_gestures
 from ...workflow.session import Session
 from ..editor import Editor
 from ..keys import Keys
@@ -33,7 +34,13 @@ class Exporting(Panel):
         self.folder.choose_btn.text = "Folder…"
         self.folder.choose_btn.native.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.folder.line_edit.min_width = 80
-        self.format = choices({name: name for name in WRITERS} | {"overlay video": OVERLAY})
+        names = *WRITERS, *KEYPOINT_WRITERS, GESTURES
+        self.format = choices({name: name for name in names} | {"overlay video": OVERLAY})
+        self.no_blurred = checkbox(
+            "No blurred frames",
+            lambda on: None,
+            "Leaves out those where a hand's motion smears it.",
+        )
         self.unapproved = checkbox(
             "Unapproved too", lambda on: None, "Also drafts and suggestions that nobody checked."
         )
@@ -45,10 +52,12 @@ class Exporting(Panel):
         self.add_row(QLabel("Format"), self.format, self.unapproved)
         self.add_row(QLabel("Split"), self.split, QLabel("Seed"), self.seed)
         self.add_row(QLabel("Group by"), self.group_by, button("Table…", self._pick_table))
+        self.add_row(self.no_blurred)
         self.add_row(self.job)
         self._project: Path | None = None
 
     def show_session(self, session: Session) -> None:
+        self.no_blurred.setVisible(bool(session.dataset.clips))
         if session.project.path != self._project:
             self._project = session.project.path
             self.folder.value = _usual_folder(session, "export")
@@ -61,21 +70,26 @@ class Exporting(Panel):
     def _work(self, session: Session) -> Work | None:
         for field in self.findChildren(QLineEdit):
             field.clearFocus()
-        if self.format.currentData() == OVERLAY:
-            folder = Path(str(self.folder.value))
-            if folder == _usual_folder(session, "export"):  # it must not replace the training set
-                folder = _usual_folder(session, OVERLAY)
-            return partial(export_overlays, session.dataset, folder_for(session, folder, OVERLAY))
+        format, folder = self.format.currentData(), Path(str(self.folder.value))
+        purpose, unapproved = "export" if format in WRITERS else format, self.unapproved.isChecked()
+        if folder == _usual_folder(session, "export"):  # other things must not replace the masks
+            folder = _usual_folder(session, purpose)
+        folder = folder_for(session, folder, purpose)
+        if format == OVERLAY:
+            return partial(export_overlays, session.dataset, folder)
+        if format == GESTURES:
+            return partial(export_gestures, session.dataset, folder, unapproved=unapproved)
         if not (seed := self.seed.text().strip() or "0").isdecimal():
             self.job.tell("The seed is a whole number.")
             return None
         return partial(
             _export,
             session,
-            Path(str(self.folder.value)),
+            folder,
             self.split.text().strip() or self.split.placeholderText(),
-            format=self.format.currentData(),
-            unapproved=self.unapproved.isChecked(),
+            format=format,
+            unapproved=unapproved,
+            blurred=not self.no_blurred.isChecked(),
             seed=int(seed),
             group_by=self.group_by.text().strip() or None,
             learned=session.learner.learned,
@@ -88,5 +102,4 @@ def _usual_folder(session: Session, purpose: str) -> Path:
 
 
 def _export(session: Session, folder: Path, split: str, **options: Any) -> Summary:
-    folder = folder_for(session, folder, "export")
     return export(session.dataset, folder, split=parse_shares(split), **options)

@@ -13,6 +13,7 @@ from ...workflow.warm_up import warm_up
 from ..editor import Editor
 from ..keys import Keys
 from ..painter import Tool
+from ..poses.panel import advice_on_poses
 from .parts import Panel, button, paragraph
 
 _TOOL_HINTS = {
@@ -33,6 +34,7 @@ class Guidance(Panel):
         self.compiling = QProgressBar()
         self.compiling.setRange(0, 0)
         self.compiling.setFixedHeight(6)
+        self.compiling.setTextVisible(False)
         self.add_row(self.text)
         self.add_row(self.compiling)
         self._poll = QTimer(self)
@@ -40,7 +42,10 @@ class Guidance(Panel):
 
     def show_session(self, session: Session) -> None:
         is_compiling = warm_up().is_running
-        self.compiling.setVisible(is_compiling)
+        done, total = (session.poses.progress if session.poses.is_preparing else None) or (0, 0)
+        self.compiling.setMaximum(total)
+        self.compiling.setValue(done)
+        self.compiling.setVisible(is_compiling or session.poses.is_preparing)
         if is_compiling:
             self._poll.start(300)
         else:
@@ -70,6 +75,8 @@ class Guidance(Panel):
             return f"⚠ A colleague's labels differ. {approve} keeps yours. Or see Versions."
         if image.flags:
             return f"⚠ The model disputes the striped part. Paint it, or keep it with {approve}."
+        if advice := advice_on_poses(self.editor, session, approve):
+            return advice
         if image.annotation.status == Status.APPROVED:
             return "Approved. Paint to change it."
         if image.annotation.approved:

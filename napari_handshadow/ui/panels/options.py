@@ -40,8 +40,13 @@ class Options(Panel):
             self._on_clip,
             "Takes each folder of images for a clip, with a timeline and propagation.",
         )
+        self.keypoints = checkbox(
+            "Keypoints",
+            lambda on: editor.change(lambda session: session.set_keypoints(on)),
+            "Off hides them, and approves masks alone. Those that you have stay in the project.",
+        )
         self._bandwidth_text = QLabel()
-        self.add_row(self.suggestions)
+        self.add_row(self.suggestions, self.keypoints)
         self.add_row(self.clip)
         self.add_row(QLabel("Bandwidth"), self.bandwidth, self._bandwidth_text)
         self.add_row(button("Change the keys…", lambda: KeysDialog(keys, self).show()))
@@ -49,6 +54,8 @@ class Options(Panel):
     def show_session(self, session: Session) -> None:
         bandwidth = session.image.annotation.bandwidth
         self.suggestions.setChecked(session.project.settings.suggestions)
+        self.keypoints.setVisible(session.poses.is_offered)
+        self.keypoints.setChecked(session.poses.is_on)
         item = session.image.item
         self.clip.setVisible(session.dataset.source.is_dir() and not item.is_in_video)
         self.clip.setChecked(bool(item.clip))

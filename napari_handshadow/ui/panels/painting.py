@@ -50,7 +50,9 @@ class Painting(Panel):
             self._make_class_buttons()
         assert self.editor.canvas
         painter = self.editor.canvas.painter
-        paints_a_class = painter.tool != Tool.ERASER and not painter.is_marking
+        paints_a_class = (
+            painter.tool not in (Tool.ERASER, Tool.KEYPOINTS) and not painter.is_marking
+        )
         for value, made in self._class_buttons.items():
             made.setChecked(value == painter.value and paints_a_class)
         for tool, made in self._tools.items():

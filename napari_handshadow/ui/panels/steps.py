@@ -4,6 +4,7 @@ from ...project import DEFAULT_WEIGHTS
 from ...workflow.session import Session
 from ..editor import Editor
 from ..keys import Keys
+from ..painter import Tool
 from .parts import KeyButton, Panel
 
 _ROWS = (
@@ -39,14 +40,16 @@ class Steps(Panel):
             "next": session.index + 1 < len(session.items),
             "undo": session.can_undo,
             "redo": session.can_redo,
-            "clear": _can_clear(session),
+            "clear": _can_clear(session, self.editor),
         }
         for command, enabled in possible.items():
             self._buttons[command].setEnabled(enabled)
 
 
-def _can_clear(session: Session) -> bool:
+def _can_clear(session: Session, editor: Editor) -> bool:
     annotation = session.image.annotation
     if session.view.removal:
         return bool(annotation.flaws) or annotation.weights != DEFAULT_WEIGHTS
+    if editor.canvas and editor.canvas.painter.tool == Tool.KEYPOINTS:
+        return annotation.poses is not None
     return annotation.has_marks or annotation.origin.is_users_work

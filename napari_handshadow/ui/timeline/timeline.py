@@ -68,9 +68,16 @@ class Timeline(Panel):
         self.place.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Preferred)
         self._frame: QDockWidget | None = None
         self._clips: object = None
+        self._panels: list[Panel] = []
 
     def add_track(self, track: Track) -> None:
         self.strip.tracks.append(track)
+
+    def add_panel(self, panel: Panel, switch: QWidget) -> None:
+        """It goes under the tracks, and its switch after the other buttons."""
+        self.controls.insertWidget(len(self._buttons), switch)
+        self.column.insertWidget(self.column.indexOf(self.strip) + 1, panel)
+        self._panels.append(panel)
 
     def attach(self, window: QMainWindow) -> None:
         frame = self._frame = QDockWidget("Timeline", window)
@@ -100,6 +107,8 @@ class Timeline(Panel):
             return
         self._show_clips(session)
         self.strip.show_session(session)
+        for panel in self._panels:
+            panel.show_session(session)
         self._buttons["play"].setChecked(clips.is_playing)
         self._buttons["mark"].setChecked(clips.is_marking)
         self._buttons["approve_range"].setEnabled(bool(clips.selection))

@@ -39,6 +39,10 @@ class Clip:
     def number_of(self, item: Item) -> int:
         return self._numbers[item.id]
 
+    def number_by_id(self, id: int) -> int | None:
+        """None for an item that is not one of its frames."""
+        return self._numbers.get(id)
+
     @cached_property
     def _folder(self) -> FrameFolder:
         return FrameFolder([self._root / item.path for item in self.items])

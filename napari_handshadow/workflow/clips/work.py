@@ -28,10 +28,9 @@ class _Action:
     id: str
     #: How many edits of single frames stood when it began. Undo takes later ones back first.
     edits: int
-
-    @property
-    def title(self) -> str:
-        return "approval" if self.id.startswith(TOGETHER) else "propagation"
+    #: Each gives what to tell the user.
+    undo: Callable[[], str]
+    redo: Callable[[], str]
 
 
 class ClipWork(Playhead):
@@ -76,9 +75,22 @@ class ClipWork(Playhead):
         """One frame was edited or redone (1), or undone (-1)."""
         self._edits += steps
         self._has_changed_keyframes = True
+        self._session.gestures.note_masks_changed()
         self.changes += 1
         if is_new:
             self._undone.clear()
+
+    def note_step(self, told: str, undo: Callable[[], None], redo: Callable[[], None]) -> None:
+        """Something else was done to many frames, which Undo takes back in its turn."""
+
+        def step(do: Callable[[], None], outcome: str) -> str:
+            do()
+            return outcome
+
+        back, forth = partial(step, undo, f"Undone: {told}"), partial(step, redo, told)
+        self._done.append(_Action(new_uuid(), self._edits, back, forth))
+        self._undone.clear()
+        self.outcome, self._session.undo_instead = told, None
 
     def note_reload(self) -> None:
         self.changes += 1
@@ -200,22 +212,20 @@ class ClipWork(Playhead):
 
     def undo(self) -> bool:
         """False if the latest step is not one on many frames, or has changed none yet."""
-        if self.can_undo:
+        if self.can_undo and self.job and self.job.action == self._done[-1].id:
             self.cancel()
         if not self.can_undo:
             return False
         self._session.history.save_or_raise()
-        count = self._project.actions.undo((action := self._done[-1]).id)
+        self.outcome = self._done[-1].undo()
         self._undone.append(self._done.pop())
-        self.outcome = f"Took back the {action.title} of {frames(count)}."
         self._session.reload(keep_undo=True)
         return True
 
     def redo(self) -> None:
         self._session.history.save_or_raise()
-        count = self._project.actions.redo((action := self._undone[-1]).id)
+        self.outcome = self._undone[-1].redo()
         self._done.append(self._undone.pop())
-        self.outcome = f"Brought back the {action.title} of {frames(count)}."
         self._session.reload(keep_undo=True)
 
     def _propagate(self, clip: Clip, numbers: range, here: int) -> None:
@@ -236,7 +246,15 @@ class ClipWork(Playhead):
         self.cancel()
         self.job = ClipJob(self._lanes.propagating, self._wake, clip, total, action, work)
         self.outcome, self._visited = "", set()
-        self._done.append(_Action(action, self._edits))
+        actions, what = self._project.actions, "approval" if self.job.is_approval else "propagation"
+        self._done.append(
+            _Action(
+                action,
+                self._edits,
+                lambda: f"Took back the {what} of {frames(actions.undo(action))}.",
+                lambda: f"Brought back the {what} of {frames(actions.redo(action))}.",
+            )
+        )
         self._undone.clear()
 
     def _advance_job(self) -> None:
@@ -272,6 +290,7 @@ class ClipWork(Playhead):
             self._done = [action for action in self._done if action.id != job.action]
         elif job.is_approval and self._teacher:
             self._teacher.note_change()
+            self._session.gestures.note_masks_changed()
 
     def _model_of(self, clip: Clip) -> ClipModel | None:
         teacher = self._teacher

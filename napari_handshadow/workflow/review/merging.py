@@ -28,6 +28,7 @@ from ...project import (
 from .. import labelling
 from ..batch import Batch, Job, Progress, images, no_progress
 from ..dataset import Dataset
+from ..gestures.merging import merge_tags
 from ..lessons import adopt_classes, project_at
 
 #: The least score of a conflict, as 0 would mean none.
@@ -80,6 +81,7 @@ def merge(dataset: Dataset, other: Path, progress: Progress = no_progress) -> Me
             is_untouched = state.status in (Status.NEW, Status.SUGGESTED)
             if not (is_untouched and state.origin.follows_settings):
                 merger.take(job)
+        merger.summary.notes += merge_tags(dataset, ours, theirs, merger.our_item)
         return merger.finish()
 
 
@@ -99,7 +101,7 @@ class _Merger:
 
     def take(self, job: Job) -> None:
         assert job.head
-        item = self._our_item(job)
+        item = self.our_item(job.item, job.annotation.digest)
         version = self._theirs.versions.get(job.head.uuid)
         if item is None or version is None:
             self.summary.failures[job.item.name] = "None of your photos is the same file as theirs."
@@ -131,9 +133,8 @@ class _Merger:
         table[[*ids, IGNORE_PIN]] = [*ids.values(), IGNORE_PIN]
         return table
 
-    def _our_item(self, job: Job) -> Item | None:
+    def our_item(self, their: Item, digest: str | None) -> Item | None:
         """The same file: at the same path or, failing that, wherever its path is most alike."""
-        digest, their = job.annotation.digest, job.item
         at_path = self._by_path.get((their.path, their.frame))
         if at_path and digest in (
             None,
@@ -215,7 +216,7 @@ def _work(state: Annotation) -> object:
     arrays = state.start, state.strokes, state.pins, state.approved
     # Unpacked, since another release of the compressor may give other bytes.
     pixels = [array and array.unpack().tobytes() for array in arrays]
-    return state.status, pixels, state.approved_classes
+    return state.status, pixels, state.approved_classes, state.poses, state.approved_poses
 
 
 def _translated(state: Annotation, table: np.ndarray) -> Annotation:

@@ -14,7 +14,7 @@ def state_of(version: Version) -> Annotation:
     if version.is_set_aside or old.approved is None or old.digest is None:
         return old
     whole = edits.approved(old, old.approved.unpack(), old.approved_classes, old.digest)
-    return replace(whole, approved_method=old.approved_method)
+    return replace(whole, approved_method=old.approved_method, poses=old.approved_poses)
 
 
 def describe(version: Version, now: Annotation) -> str:
@@ -24,7 +24,8 @@ def describe(version: Version, now: Annotation) -> str:
     except ValueError:
         when = version.created
     who = f" by {version.author}" if version.author else ""
-    is_current = (state.status, state.approved) == (Status.APPROVED, now.approved)
+    is_same = (state.approved, state.approved_poses) == (now.approved, now.approved_poses)
+    is_current = state.status == Status.APPROVED and is_same
     remarks = [" (merged in)"] * version.is_set_aside + [" (in use)"] * is_current
     return f"{state.status.capitalize()} {when}{who}{''.join(remarks)}"
 
@@ -50,6 +51,7 @@ def restore(project: Project, item: Item, version: Version | None) -> None:
                 approved=now.approved,
                 approved_classes=now.approved_classes,
                 approved_method=now.approved_method,
+                approved_poses=now.approved_poses,
             )
         state = edits.settled(replace(state, settled=now.settled), project.findings.flags(item.id))
         if state != now:

@@ -1,0 +1,1 @@
+"""Gestures in the editor: their rows in the timeline, and the network's window."""

@@ -1,0 +1,1 @@
+"""Keypoints in the editor: over the photo, and their row in the dock."""

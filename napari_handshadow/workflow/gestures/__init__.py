@@ -1,0 +1,1 @@
+"""Gestures: tags on clips, and suggesting more from them."""

@@ -1,0 +1,1 @@
+"""Keypoints: suggesting hand poses from the mask, and correcting them."""
