@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from .database import Database
 from .findings import Concern
 from .records import Origin, Status
+from .tags import GESTURE
 
 #: In a larger file the pixels are left out. They are checked whenever they are read.
 _CHECKED_WHOLE_BYTES = 50_000_000
@@ -38,6 +39,14 @@ def _is_not(column: str, values: Iterable[str]) -> str:
 
 _FAULTS = {
     "items": [_is_not("status", Status), "frame < 0"],
-    "revisions": [_is_not("status", Status), _is_not("origin", Origin), "NOT json_valid(details)"],
+    "revisions": [
+        _is_not("status", Status),
+        _is_not("origin", Origin),
+        "NOT json_valid(details)",
+        # Those of the details that queries take out. The rest are checked as they are read.
+        _is_not("json_type(details, '$.digest')", ["text", "null"]),
+        _is_not("json_type(details, '$.uncertainty')", ["real", "integer", "null"]),
+        f"kind != '{GESTURE}' AND json_type(details, '$.approved_classes') IS NOT 'array'",
+    ],
     "findings": [_is_not("concern", Concern)],
 }

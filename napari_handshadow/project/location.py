@@ -20,10 +20,14 @@ def data_folder() -> Path:
 def find_project(folder: Path) -> Path | None:
     """The project of ``folder``, or of the nearest folder above it that has one."""
     for candidate in (folder, *folder.parents):
-        paths = [p for p in (candidate / PROJECT_NAME, _stand_in(candidate)) if os.path.isfile(p)]  # noqa: PTH113
-        if paths:
+        if paths := projects_of(candidate):
             return max(paths, key=lambda path: path.stat().st_mtime)
     return None
+
+
+def projects_of(folder: Path) -> list[Path]:
+    """Two, if work went on elsewhere while the folder was read-only."""
+    return list(filter(os.path.isfile, (folder / PROJECT_NAME, _stand_in(folder))))
 
 
 def place_project(folder: Path, wanted: Path | None = None) -> Path:

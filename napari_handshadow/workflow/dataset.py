@@ -32,6 +32,7 @@ from ..project import (
     place_project,
 )
 from ..project.checks import stays_inside
+from ..project.location import projects_of
 from ..project.store import Exists
 from .clips.clip import Clip, clips_of
 from .clips.listing import check_frames, count_frames, mark_as_clip
@@ -242,6 +243,11 @@ def _list(
         items[0].clip = None
     if project.path.parent != project.root:
         notices.insert(0, f"The labels are kept in {project.path}.")
+    if project.path == project.root / PROJECT_NAME:
+        notices += [
+            f"Work from when this folder was read-only is in {other}. Merge it, then delete it."
+            for other in projects_of(project.root)[1:]
+        ]
     return Dataset(project, source, items, notices, clips_of(project.root, items))
 
 

@@ -150,10 +150,12 @@ def adopt_classes(project: Project, classes: Sequence[LabelClass]) -> str:
 
 
 def project_at(source: Path) -> Path:
+    """Another project's file, checked for damage."""
     source = source.expanduser().resolve()
     path = find_project(source) if source.is_dir() else source
     if path is None:
         raise ProjectError(f"{source} has no project.")
+    Project(path, check=True).close()
     return path
 
 

@@ -225,9 +225,14 @@ def kill(count, seed, folder):
     return outcomes
 
 
-if __name__ == "__main__":
+def prepare_to_fork():
+    """Threads do not outlive a fork."""
     WarmUp._run = lambda self: self._finished.set()
-    cv2.setNumThreads(0)  # threads do not outlive a fork
+    cv2.setNumThreads(0)
+
+
+if __name__ == "__main__":
+    prepare_to_fork()
     home = Path(tempfile.mkdtemp())
     os.environ["HANDSHADOW_DATA"] = str(home / "data")
     try:

@@ -13,13 +13,14 @@ from napari_handshadow.workflow import edits
 from napari_handshadow.workflow.dataset import open_dataset
 
 SHAPE = 48, 64
-IN_CHECKOUT = {"cwd": Path(__file__).parents[2]}
+IN_CHECKOUT = {"cwd": Path(__file__).parents[2], "timeout": 900}
 
 
 def module(name, *arguments):
     """The command that runs one of this folder's programs."""
     run = (
-        "import runpy, sys; sys.path += ['tests/benchmarks'];"
+        "import os, runpy, sys; sys.path += ['tests/benchmarks'];"
+        "os.environ['OMP_NUM_THREADS'] = '1';"
         f"runpy.run_module('tests.safety.{name}', run_name='__main__')"
     )
     return [sys.executable, "-c", run, *map(str, arguments)]

@@ -43,7 +43,9 @@ class Hands:
 
     def approve(self):
         image, layers = self.session.image, self.user.editor.canvas.layers
-        is_seen = image.mask and image.mask_is_current and self.user.editor.canvas.seen is image.mask
+        is_seen = (
+            image.mask and image.mask_is_current and self.user.editor.canvas.seen is image.mask
+        )
         labels = np.array(layers[Role.MASK].data) if is_seen else None
         self.user.press("Return")
         return labels
