@@ -17,8 +17,8 @@ CLASSES = {"shadow": (LIT, SHADOW), "hand": (LIT, SHADOW, HAND)}
 #: Scores are averaged over views of about this many pixels a side.
 SIDES = {"shadow": (320, 256, 192, 128), "hand": (288, 224, 160, 128)}
 _SIDES_FOR_A_HANDS_SHADOW = (224, 128, 96)  # smaller, since a hand's shadow is often soft
-#: Real photos are more varied than generated ones, so the networks are too doubtful of them.
-_SHADOW_BIAS, _HAND_BIAS = 1.6, 0.0
+#: Real photos are more varied than generated ones, so the shadow's network is too doubtful of them.
+_SHADOW_BIAS, _HAND_BIAS = 1.6, -0.2
 #: People count a hand's blurred fringe, about a pixel, as hand. In smaller photos than these a
 #: pixel is more than the fringe, and so is a working pixel of larger ones.
 _FRINGED_PIXELS = range(80_000, 1_000_000)
