@@ -116,7 +116,7 @@ class ClipModel:
 
         method = self._settings.clip_method
         return ClipSuggester(
-            _Bridged(self._frames, self.faults),
+            Bridged(self._frames, self.faults),
             keyframes,
             method=method if method in METHODS else "auto",
             classes=self.classes,
@@ -183,7 +183,7 @@ class Models:
             lambda name: ClipModel(project_file, clips[name], without=without, method=method)
         )
 
-    def suggestion(self, item: Item, *, carried: bool = False) -> Annotation:
+    def suggestion(self, item: Item) -> Annotation:
         assert item.clip
         with self._lock:
             model, number = self._model(item.clip), self._clips[item.clip].number_of(item)
@@ -209,7 +209,7 @@ class _Keyframes(Mapping[int, np.ndarray]):
         return len(self._numbers)
 
 
-class _Bridged(Sequence[np.ndarray]):
+class Bridged(Sequence[np.ndarray]):
     """A neighbour stands in for a frame that cannot be read, so that it stops no other."""
 
     def __init__(self, frames: Frames, faults: dict[int, str]) -> None:

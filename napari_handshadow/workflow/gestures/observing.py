@@ -15,7 +15,7 @@ from ...project import Project, data_folder
 from .. import labelling
 from ..batch import Progress, no_progress
 from ..clips.clip import Clip
-from ..clips.model import _Bridged as Bridged
+from ..clips.model import Bridged
 from ..warm_up import engine_version
 
 if TYPE_CHECKING:
