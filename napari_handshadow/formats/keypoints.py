@@ -9,6 +9,7 @@ import numpy as np
 from ..labels import HAND
 from ..project import Pose
 from . import pictures
+from .coco import coco_image
 from .tables import csv_file
 from .writing import Encoded, Entries, Example, SharedFiles, Writer, json_with_lists
 from .yolo import settings_file
@@ -55,6 +56,7 @@ class CocoKeypoints(KeypointWriter):
             images = (coco_image(entry, numbers[entry.name]) for entry in entries(split))
             annotations = (
                 {"id": next(ids), "image_id": numbers[entry.name], "category_id": 1, "iscrowd": 0}
+                | {"segmentation": []}
                 | {
                     name: hand[name]
                     for name in ("keypoints", "num_keypoints", "bbox", "area", "side")
@@ -63,7 +65,8 @@ class CocoKeypoints(KeypointWriter):
                 for hand in entry.record
             )
             contents = json_with_lists(head, images=images, annotations=annotations)
-            yield f"annotations/hand_keypoints_{split}.json", contents
+            # Readers know the format by this name.
+            yield f"annotations/person_keypoints_{split}.json", contents
         yield from super().shared_files(entries, splits)
 
 
@@ -86,13 +89,6 @@ class YoloPose(KeypointWriter):
         about = {"kpt_shape": [len(names), 3], "flip_idx": list(range(len(names)))}
         yield "data.yaml", [settings_file(splits, ["hand"], **about, kpt_names={0: names})]
         yield from super().shared_files(entries, splits)
-
-
-def coco_image(entry: Any, id: int) -> dict[str, Any]:
-    size = {"height": entry.height, "width": entry.width}
-    image = {"id": id, "file_name": entry.image.rpartition("/")[2], **size}
-    place = {"video": entry.clip, "frame_id": entry.frame, "timestamp": entry.time}
-    return image | place if entry.clip else image
 
 
 def _hand(pose: Pose, labels: np.ndarray) -> dict[str, Any]:

@@ -11,7 +11,7 @@ from .network import Network, Path
 from .states import POSITION_WEIGHT, States, hand_costs, motion_costs
 
 #: Motion further than this from every path is no known gesture.
-FURTHEST = 0.5
+FURTHEST = 0.47
 _MOST_SAMPLES, _CHUNK = 40, 2048
 #: The weight of a moment of rest, against 1 for the average moment of the gesture.
 _REST_WEIGHT = 0.3

@@ -1,5 +1,7 @@
 """Keeping the layers in step with the open image, and knowing which mask the user has seen."""
 
+from dataclasses import replace
+
 import napari
 import numpy as np
 from qtpy.QtCore import QObject, QTimer, Signal
@@ -39,6 +41,8 @@ class Canvas(QObject):
         self._mask: Mask | None = None
         self._marks_key: object = None
         self._keeps_preview = False
+        #: What the view was before the keypoints tool, while that is in use.
+        self._was_outlined: bool | None = None
         self._dwell = self._timer(_SEEN_AFTER_MS)
         self._dwell.timeout.connect(self._on_seen)
         self._next_frame = self._timer(_FRAME_GAP_MS)
@@ -59,12 +63,21 @@ class Canvas(QObject):
         if session := self._session:
             if self.painter.tool == Tool.KEYPOINTS and not session.poses.is_on:
                 self.painter.choose_tool(Tool.BRUSH)
+            self._bare_the_hand(session, self.painter.tool == Tool.KEYPOINTS)
             self._update_layers(session, session.image)
             self.poses.show_session(session, self.shows(session.image))
 
     def peek(self, on: bool) -> None:
         self.layers.peek(on)
         self.poses.peek(on)
+
+    def _bare_the_hand(self, session: Session, on: bool) -> None:
+        """The mask's fill would hide the creases that keypoints are placed by."""
+        if on != (self._was_outlined is not None):
+            outline = on or bool(self._was_outlined)
+            self._was_outlined = session.view.outline if on else None
+            session.view = replace(session.view, outline=outline)
+            self.layers.set_outlined(outline)
 
     def _update_layers(self, session: Session, image: OpenImage) -> None:
         self.layers.set_classes(session.project.classes)
@@ -126,7 +139,8 @@ class Canvas(QObject):
 
     def _is_ready(self, image: OpenImage) -> bool:
         """Within a clip a frame waits a moment for its labels, or they would flicker."""
-        if image.picture is None or image.mask or not self._is_in_same_clip(image):
+        is_hurried = self._session and self._session.clips.is_skimming
+        if image.picture is None or image.mask or is_hurried or not self._is_in_same_clip(image):
             return image.picture is not None
         if image is not self._awaited:
             self._awaited = image

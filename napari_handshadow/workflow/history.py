@@ -34,7 +34,10 @@ class History:
         if head is None:
             head = self._add(Revision(item, old))
         elif head.annotation != old or head.is_automatic:  # a batch may yet replace that one
-            head = self._add(Revision(item, old, parent=head.uuid, undo=head.undo))
+            stored = head.annotation  # work on a file that has been replaced stays within reach
+            is_left_behind = not stored.is_untouched and stored.digest not in (None, old.digest)
+            undo = head.uuid if is_left_behind else head.undo
+            head = self._add(Revision(item, old, parent=head.uuid, undo=undo))
         return self._add(Revision(item, new, parent=head.uuid, undo=head.uuid))
 
     def undo(self, head: Revision) -> Revision | None:

@@ -36,6 +36,10 @@ def test_two_tags_bring_suggestions_that_one_key_accepts(newcomer, gesturing):
 
     user.press("Y")
     assert panel.confidences.values["swipe"] > 0.5 > panel.confidences.values["<b>open"]
+    user.press("L")
+    assert user.session.clips.is_skimming
+    user.qtbot.waitUntil(lambda: not user.session.clips.is_playing, timeout=60_000)
+    assert (user.look() == 4).any()
     user.press("T", "T")
     assert names() == (["swipe", "<b>open"] * 2, [])
     middle = ranges[2][len(ranges[2]) // 2]

@@ -36,7 +36,8 @@ def test_keypoints_are_corrected_with_the_mouse_and_approved_with_the_mask(poser
     assert np.abs(moved.keypoints[8] - (tip + 8)).max() < 0.6
     assert not session.image.annotation.has_marks
     place = poser.at(moved.keypoints[8])
-    assert poser.canvas.grab().toImage().pixelColor(place).name() == "#ffc83d"
+    wrist = poser.canvas.grab().toImage().pixelColor(poser.at(moved.keypoints[0]))
+    assert wrist.name() == "#ffffff"
 
     poser.drag(moved.keypoints[4], button=Qt.RightButton)
     QTest.mouseDClick(poser.canvas, Qt.LeftButton, pos=place)

@@ -1,10 +1,12 @@
 import subprocess
 import sys
 
+import pytest
+
 from napari_handshadow.workflow.warm_up import WarmUp
 
 # In a new process, where no other test has loaded anything yet.
-USE_AFTER_EXERCISE = """
+START = """
 import gc
 import cv2, numba, numpy as np
 from napari_handshadow.matte import labels_from_matte, remove_shadow
@@ -12,13 +14,14 @@ from napari_handshadow.media import read_photo
 from napari_handshadow.samples import samples_folder
 from napari_handshadow.segment import Segmenter
 from napari_handshadow.suggesters.examples import example_of
-from napari_handshadow.workflow.exercise import exercise
+from napari_handshadow.workflow.exercise import exercise, exercise_gestures, exercise_poses
 
 def compiled():
     kernels = [o for o in gc.get_objects() if type(o) is numba.core.registry.CPUDispatcher]
     ours = [k for k in kernels if k.py_func.__module__.startswith("napari_handshadow")]
     return {(k.py_func.__name__, signature) for k in ours for signature in k.signatures}
-
+"""
+LABELS = """
 exercise()
 before = compiled()
 photo = read_photo(min((samples_folder() / "images").iterdir())).pixels
@@ -31,14 +34,30 @@ for image in (photo, large, photo / np.float32(255), large[..., 0].astype("u2") 
     labels[100:200] = 1
     labels_from_matte(remove_shadow(image, labels, marks=strokes).matte, labels)
     example_of(image, labels, task="shadow")
-print(len(before), compiled() - before or "")
 """
+HANDS = """
+from napari_handshadow.gesture import learn_gestures, observe
+from napari_handshadow.hand_model import random_scene
+from napari_handshadow.workflow.poses.fitting import Fitter
+
+scene = random_scene(3, gesture="spread", surface="paper")
+exercise_poses()
+exercise_gestures()
+before = compiled()
+fitter = Fitter(scene.image, scene.labels)
+pose = fitter.flipped(fitter.moved(fitter.suggested[0], 8, (40, 40), quick=True))
+fitter.added(pose.keypoints[0], pose.keypoints[9])
+seen = observe([np.roll(scene.image, 9 * n, axis=1) for n in range(12)])
+learn_gestures([(seen[:8], "a")]).read(seen)
+"""
+END = 'print(len(before), compiled() - before or "")'
 
 
-def test_the_exercise_leaves_nothing_to_compile_in_the_window():
-    result = subprocess.run([sys.executable, "-c", USE_AFTER_EXERCISE], capture_output=True)
+@pytest.mark.parametrize("use", [LABELS, HANDS], ids=["labels", "hands"])
+def test_the_exercise_leaves_nothing_to_compile_in_the_window(use):
+    result = subprocess.run([sys.executable, "-c", START + use + END], capture_output=True)
     assert result.returncode == 0, result.stderr.decode()
-    count, *missed = result.stdout.decode().split()
+    count, *missed = result.stdout.decode().splitlines()[-1].split()
     assert int(count) > 0
     assert " ".join(missed) == ""
 

@@ -18,10 +18,11 @@ class Confidences(QWidget):
         super().__init__()
         self.setFixedHeight(_HEIGHT)
         self.values: dict[str, float] = {}
+        self._names: list[str] = []
 
     def show_session(self, session: Session) -> None:
         found, number = session.gestures.watcher.suggested, session.clips.number
-        values = {}
+        values, self._names = {}, session.gestures.names
         if found and number < len(found.confidences):
             values = dict(sorted(zip(found.names, found.confidences[number].tolist(), strict=True)))
         if values != self.values:
@@ -41,7 +42,7 @@ class Confidences(QWidget):
                 box, share = QRectF(place * width, 0, width - _GAP, _HEIGHT), self.values[name]
                 painter.fillRect(box, QColor(20, 22, 26))
                 filled = box.adjusted(0, 0, -box.width() * (1 - float(np.clip(share, 0, 1))), 0)
-                painter.fillRect(filled, colour_of(name).darker(170))
+                painter.fillRect(filled, colour_of(name, self._names).darker(170))
                 painter.setPen(QColor("white" if share > 0.5 else "#a9aeb8"))
                 inside, figure = box.adjusted(3, 0, -3, 0), f"{share:.0%}"
                 room = int(inside.width()) - painter.fontMetrics().horizontalAdvance(f" {figure}")

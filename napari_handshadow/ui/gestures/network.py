@@ -37,10 +37,10 @@ class NetworkWindow(QDialog):
             column.addWidget(widget)
         self.resize(1000, 600)
 
-    def show_network(self, network: "Network | None") -> None:
+    def show_network(self, network: "Network | None", names: list[str]) -> None:
         if network is self.picture.network and network:
             return
-        self.picture.lay_out(network)
+        self.picture.lay_out(network, names)
         if network:
             stable = sum(node.is_stable for node in network.nodes)
             self.counts.setText(
@@ -55,16 +55,17 @@ class _Picture(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.network: Network | None = None
+        self._names: list[str] = []
         self._places: dict[int, tuple[QPointF, QColor]] = {}
 
-    def lay_out(self, network: "Network | None") -> None:
+    def lay_out(self, network: "Network | None", names: list[str]) -> None:
         """A node sits in the row of the first example that has it."""
-        self.network, self._places, most = network, {}, 0
+        self.network, self._names, self._places, most = network, names, {}, 0
         paths = network.paths if network else ()
         for row, path in enumerate(paths):
             for column, node in enumerate(dict.fromkeys(path.nodes)):
                 place = QPointF(_TITLES + (column + 0.5) * _COLUMN, (row + 0.6) * _ROW)
-                self._places.setdefault(node, (place, colour_of(path.name)))
+                self._places.setdefault(node, (place, colour_of(path.name, names)))
                 most = max(most, column + 1)
         self.setMinimumSize(_TITLES + most * _COLUMN, len(paths) * _ROW)
         self.update()
@@ -76,7 +77,7 @@ class _Picture(QWidget):
                 return
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             for row, path in enumerate(self.network.paths):
-                colour = colour_of(path.name)
+                colour = colour_of(path.name, self._names)
                 painter.setPen(colour)
                 title = QRectF(8, row * _ROW, _TITLES - 12, 1.2 * _ROW)
                 painter.drawText(

@@ -79,7 +79,7 @@ class Gestures(Panel):
             self.status.setToolTip(plain_tip(text))
         if self.window_on_network and self.window_on_network.isVisible():
             model = gestures.watcher.model
-            self.window_on_network.show_network(model.network if model else None)
+            self.window_on_network.show_network(model.network if model else None, names)
 
     def _status(self, session: Session) -> str:
         gestures, watcher, tag = session.gestures, session.gestures.watcher, self.keys.hint("tag")

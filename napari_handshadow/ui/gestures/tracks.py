@@ -1,6 +1,6 @@
 """The timeline's rows for gestures: tags, suggestions and blurred frames."""
 
-import zlib
+from collections.abc import Sequence
 
 import numpy as np
 from qtpy.QtCore import Qt
@@ -13,9 +13,11 @@ from ..timeline.tracks import Scale, Track, draw_bars
 _BLURRED_COLOUR = "#ff8c42"
 
 
-def colour_of(name: str) -> QColor:
-    """The same in every clip and project."""
-    return QColor.fromHsv(zlib.crc32(name.encode()) % 360, 130, 235)
+def colour_of(name: str, names: Sequence[str]) -> QColor:
+    """Each of ``names`` is a golden angle on from the one before, so that few look alike."""
+    if name not in names:
+        return QColor("grey")
+    return QColor.fromHsv((200 + round(137.5 * names.index(name))) % 360, 130, 235)
 
 
 class TagTrack(Track):
@@ -27,7 +29,7 @@ class TagTrack(Track):
 
     def state(self, session: Session) -> object:
         spans = self.spans(session)
-        return spans if spans or session.gestures.is_on else None
+        return (spans, session.gestures.names) if spans or session.gestures.is_on else None
 
     def draw(self, painter: QPainter, scale: Scale, session: Session) -> None:
         font = painter.font()
@@ -36,7 +38,7 @@ class TagTrack(Track):
         for span in self.spans(session):
             box = scale.span(span.numbers, self.height - 1)
             box.setLeft(max(box.left(), -1))
-            colour = QColor("grey") if span.is_outdated else colour_of(span.name)
+            colour = colour_of(span.name, () if span.is_outdated else session.gestures.names)
             painter.setPen(QColor("black") if span.tag else QPen(colour, 1, Qt.PenStyle.DashLine))
             painter.setBrush(colour if span.tag else colour.darker(400))
             painter.drawRect(box)

@@ -37,9 +37,9 @@ class Exporting(Panel):
         names = *WRITERS, *KEYPOINT_WRITERS, GESTURES
         self.format = choices({name: name for name in names} | {"overlay video": OVERLAY})
         self.no_blurred = checkbox(
-            "No blurred frames",
+            "No blur",
             lambda on: None,
-            "Leaves out those where a hand's motion smears it.",
+            "Leaves out frames where a hand's motion smears it.",
         )
         self.unapproved = checkbox(
             "Unapproved too", lambda on: None, "Also drafts and suggestions that nobody checked."
@@ -50,9 +50,8 @@ class Exporting(Panel):
         self.job = BackgroundJob(editor, keys, "Export now", self._work)
         self.add_row(QLabel("To"), self.folder.native)
         self.add_row(QLabel("Format"), self.format, self.unapproved)
-        self.add_row(QLabel("Split"), self.split, QLabel("Seed"), self.seed)
+        self.add_row(QLabel("Split"), self.split, QLabel("Seed"), self.seed, self.no_blurred)
         self.add_row(QLabel("Group by"), self.group_by, button("Table…", self._pick_table))
-        self.add_row(self.no_blurred)
         self.add_row(self.job)
         self._project: Path | None = None
 

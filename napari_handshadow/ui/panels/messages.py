@@ -62,6 +62,8 @@ class Guidance(Panel):
                 "Compiling for this computer, which happens once and takes about a minute: "
                 f"{warm_up().compiled} functions done."
             )
+        if session.clips.is_skimming:
+            return "A selected gesture plays without waiting for suggested masks."
         if not image.is_editable:
             return "Looking over the clip…" if image.item.clip else "Preparing this image…"
         if image.file_has_changed:

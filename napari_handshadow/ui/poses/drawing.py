@@ -5,20 +5,19 @@ from qtpy.QtCore import QPointF, QRectF, Qt
 from qtpy.QtGui import QColor, QPainter, QPen
 
 from ...project import Pose
-from ...workflow.poses.fitting import is_poor
 
 #: The wrist's, and then each finger's from the thumb on.
-_COLOURS = ("#ffffff", "#ff5c5c", "#ffc83d", "#4be37a", "#45c4ff", "#d98cff")
+_COLOURS = ("#ffffff", "#ff9440", "#ffee58", "#4be37a", "#45c4ff", "#d98cff")
 _POOR, _EDGE, _PLATE = QColor("#c8c8c8"), QColor(0, 0, 0, 200), QColor(0, 0, 0, 170)
 _WARNING = QColor("#a4161a")
 _RADIUS = 4.0
 
 
-def draw_hand(painter: QPainter, pose: Pose, places: np.ndarray, title: str) -> None:
+def draw_hand(painter: QPainter, pose: Pose, places: np.ndarray, title: str, poor: bool) -> None:
     """``places`` are the keypoints' x and y. A poor match is grey and dashed."""
     from ...hand_model import BONES
 
-    points, poor = [QPointF(x, y) for x, y in places.tolist()], is_poor(pose)
+    points = [QPointF(x, y) for x, y in places.tolist()]
     colours = [_POOR if poor else QColor(_COLOURS[(n + 3) // 4]) for n in range(len(points))]
     for start, end in BONES:
         for colour, width in ((_EDGE, 3.5), (colours[end], 1.8)):

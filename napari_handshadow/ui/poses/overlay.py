@@ -11,7 +11,7 @@ from qtpy.QtGui import QColor, QPainter, QPen
 from qtpy.QtWidgets import QWidget
 
 from ...project import Poses, ProjectError
-from ...workflow.poses.fitting import Point
+from ...workflow.poses.fitting import Point, is_poor
 from ...workflow.session import Session
 from ..painter import Painter, Tool
 from .drawing import draw_caption, draw_hand, draw_ring
@@ -62,6 +62,7 @@ class PoseOverlay(QWidget):
         if session.image is not self._image:
             self._image, self.hand, self.is_adding = session.image, 0, False
             self._let_go()
+            session.poses.cancel_drag()
             self._show(None)
         self.is_adding &= self._painter.tool == Tool.KEYPOINTS
         self._show(session.poses.shown if is_on_screen and not session.view.removal else None)
@@ -90,13 +91,15 @@ class PoseOverlay(QWidget):
         if self._is_peeking or not self._session:
             return
         poses, is_in_use = self._poses or (), self._painter.tool == Tool.KEYPOINTS
+        approved = self._session.image.annotation.approved_poses or ()
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setOpacity(1 if is_in_use else 0.6)
             for hand, pose in enumerate(poses):
                 mark = "▸ " * (hand == self.hand and len(poses) > 1 and is_in_use)
                 title = f"{mark}{pose.side.capitalize()}, {'palm' if pose.shows_palm else 'back'}"
-                draw_hand(painter, pose, self.on_screen(pose.keypoints), title)
+                poor = is_poor(pose) and pose not in approved
+                draw_hand(painter, pose, self.on_screen(pose.keypoints), title, poor)
             if self.is_adding and self._pressed is not None:
                 painter.setPen(QPen(QColor("white"), 2))
                 painter.drawLine(QPointF(*self._pressed), QPointF(*self._mouse))

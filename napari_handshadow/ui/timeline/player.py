@@ -26,7 +26,9 @@ class Player(QObject):
         clips, image, canvas = session.clips, session.image, self._editor.canvas
         if not (clips.is_playing and canvas):
             self._timer.stop()
-        elif not self._timer.isActive() and (image.problem or canvas.shows_all_of(image)):
+            return
+        is_shown = canvas.shows(image) if clips.is_skimming else canvas.shows_all_of(image)
+        if not self._timer.isActive() and (image.problem or is_shown):
             now = monotonic()
             self._due = max(self._due + clips.seconds_to_next(), now - _SLACK_SECONDS)
             self._timer.start(max(1, round(1000 * (self._due - now))))

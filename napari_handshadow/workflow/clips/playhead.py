@@ -89,10 +89,11 @@ class Playhead:
             self._anchor = None
 
     def set_playing(self, on: bool) -> None:
-        """From the start, if the open frame is the last."""
+        """From the start, if the open frame is the last or a gesture is selected."""
         if on != self.is_playing and self.clip:
-            if on and self.number == self._played[-1] and not self.is_marking:
-                self.go_to(self._played[0])
+            is_gesture = self.selection and self._session.gestures.picked
+            if on and (self.number == self._played[-1] or is_gesture) and not self.is_marking:
+                self.go_to((self.selection if self.selection and is_gesture else self._played)[0])
             self.is_playing = on
             self._await_rest()
 

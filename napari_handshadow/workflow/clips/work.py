@@ -124,6 +124,13 @@ class ClipWork(Playhead):
         if self._teacher:
             self._teacher.close()
 
+    @property
+    def is_skimming(self) -> bool:
+        """Whether a selected gesture is playing. That waits for no mask, as its pace matters."""
+        gestures = self._session.gestures
+        is_within = self.is_playing and self.number in (self.selection or ())
+        return is_within and gestures.is_on and gestures.picked is not None
+
     # Where to look next
 
     @property
@@ -294,7 +301,7 @@ class ClipWork(Playhead):
 
     def _model_of(self, clip: Clip) -> ClipModel | None:
         teacher = self._teacher
-        if not (teacher and teacher.key == key_of(self._project, clip)):
+        if self.is_skimming or not (teacher and teacher.key == key_of(self._project, clip)):
             return None
         if teacher.model is None and teacher.failure:
             raise teacher.failure.with_traceback(None)

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 from ...media import UnreadableImage, natural_order
 from ...project import Origin, Project, ProjectError, Tag, new_uuid
@@ -22,8 +23,16 @@ class Span:
     #: None for a suggestion, which has a confidence instead.
     tag: Tag | None = None
     confidence: float | None = None
-    #: Whether the clip's file has changed since it was tagged.
-    is_outdated: bool = False
+    clip: Clip | None = field(default=None, repr=False)
+
+    @cached_property
+    def is_outdated(self) -> bool:
+        """Whether the clip's file has changed since it was tagged. Asking first reads the file."""
+        with suppress(UnreadableImage):
+            if not (self.tag and self.clip):
+                return False
+            return self.clip.frames.digest(self.numbers.start) != self.tag.digest
+        return True
 
 
 def every_clip(dataset: Dataset, project: Project) -> dict[str, Clip]:
@@ -40,10 +49,7 @@ def spans_in(clip: Clip, tags: Iterable[Tag]) -> list[Span]:
     for tag in tags:
         first, last = clip.number_by_id(tag.first), clip.number_by_id(tag.last)
         if first is not None and last is not None and first <= last:
-            digest = None
-            with suppress(UnreadableImage):
-                digest = clip.frames.digest(first)
-            spans.append(Span(range(first, last + 1), tag.name, tag, None, digest != tag.digest))
+            spans.append(Span(range(first, last + 1), tag.name, tag, clip=clip))
     return sorted(spans, key=lambda span: span.numbers.start)
 
 

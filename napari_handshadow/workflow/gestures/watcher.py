@@ -51,7 +51,7 @@ class Watcher:
     def advance(self, clip: Clip, tagged: Mapping[Clip, list[Span]]) -> None:
         if clip is not self._open:
             self._open, self.suggested = clip, None
-        self._observe([clip, *tagged])
+        self._observe({clip: []} | dict(tagged))
         self.is_busy = self._job is not None
         if any(c not in self.seen and c not in self._current for c in tagged):
             return
@@ -92,7 +92,7 @@ class Watcher:
         self.suggested = found or self.suggested
         return found is not None
 
-    def _observe(self, wanted: list[Clip]) -> None:
+    def _observe(self, wanted: Mapping[Clip, list[Span]]) -> None:
         """One at a time, the open clip first."""
         for clip in set(self.seen).difference(wanted):
             del self.seen[clip]
@@ -112,9 +112,10 @@ class Watcher:
                     self.seen[clip] = future.result()
         if due := next((clip for clip in wanted if clip not in self._current), None):
             stopped = threading.Event()
-            self._job = due, self._lane.submit(partial(self._look_at, due, stopped)), stopped
+            work = partial(self._look_at, due, wanted[due], stopped)
+            self._job = due, self._lane.submit(work), stopped
 
-    def _look_at(self, clip: Clip, stopped: threading.Event) -> "Observations":
+    def _look_at(self, clip: Clip, spans: list[Span], stopped: threading.Event) -> "Observations":
         def report(done: int, total: int) -> None:
             if stopped.is_set() or not threading.main_thread().is_alive():
                 raise CancelledError
@@ -122,6 +123,8 @@ class Watcher:
                 self.progress = clip, done, total
                 self._wake()
 
+        for span in spans:
+            _ = span.is_outdated  # here, so that the window's thread need not read the file
         warm_up().wait()
         warm_up(GESTURES).wait()
         return observations_of(self._project_file, clip, report)

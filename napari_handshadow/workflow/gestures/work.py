@@ -25,6 +25,8 @@ class GestureWork:
         self.watcher = Watcher(session.project.path, lanes, wake)
         #: The open clip's, in order.
         self.suggestions: list[Span] = []
+        #: Of the tags in all the project's clips, the oldest first.
+        self.names: list[str] = []
         #: Why the tags cannot be read.
         self.problem: str | None = None
         self._session = session
@@ -44,11 +46,6 @@ class GestureWork:
     def tags(self) -> list[Span]:
         clip = self._session.clips.clip
         return self._tagged.get(clip, []) if clip else []
-
-    @property
-    def names(self) -> list[str]:
-        """Of the tags in all the project's clips."""
-        return sorted({span.name for found in self._tagged.values() for span in found})
 
     @property
     def blurred(self) -> np.ndarray | None:
@@ -74,6 +71,7 @@ class GestureWork:
 
     def reload(self) -> None:
         """Take in the tags as they are stored."""
+        known = {span: span for found in self._tagged.values() for span in found}
         dataset, self._tagged, self.problem = self._session.dataset, {}, None
         try:
             tags = dataset.project.tags.standing() if dataset.clips else []
@@ -82,9 +80,10 @@ class GestureWork:
         except ProjectError as error:
             self.problem = str(error)
             return
+        self.names = list(dict.fromkeys(tag.name for tag in tags))
         for clip in (self._every_clip or {}).values():
             if found := spans.spans_in(clip, tags):
-                self._tagged[clip] = found
+                self._tagged[clip] = [known.get(span, span) for span in found]  # spares reads
 
     def note_masks_changed(self) -> None:
         """They count from the next tag on: observing after every stroke would never end."""
@@ -111,7 +110,7 @@ class GestureWork:
         clips = self._session.clips
         assert clips.clip
         clips.set_playing(False)
-        clips.go_to(span.numbers[len(span.numbers) // 2])
+        clips.go_to(span.numbers[len(span.numbers) // 2])  # where it is best recognised
         clips.select(span.numbers[0], span.numbers[-1])
         self._picked = clips.clip, span
 
