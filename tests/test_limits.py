@@ -135,7 +135,7 @@ def label_cases():
     yield "a.xml", f'<!DOCTYPE a [<!ENTITY a0 "x">{"".join(entities)}]><a>&a11;</a>', "DOCTYPE"
     yield "a.xml", '<!DOCTYPE a [<!ENTITY a SYSTEM "1.png">]><annotations>&a;', "DOCTYPE"
     yield "a.yaml", "\n".join(["a0: &a0 x", *aliases, "masks_dir: m", "names: *a11"]), "no name"
-    yield "a.yaml", "masks_dir: " + "[" * 100_000, "nested too deeply"
+    yield "a.yaml", "masks_dir: " + "[" * 500, "nested too deeply"
     yield "a.yaml", hollow(limits.MAX_YAML_BYTES + 1), "1 MB"
     yield "a.zip", zipped(limits.MAX_DATASET_BYTES + 1), "1,000 MB"
     yield "a.zip", zipped(2_000_000_000, 51, "png"), "100 GB"

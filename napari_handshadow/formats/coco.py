@@ -28,6 +28,7 @@ from .text_files import faults_explained
 from .writing import (
     Encoded,
     Entries,
+    Entry,
     Example,
     SharedFiles,
     Writer,
@@ -69,16 +70,20 @@ class Coco(Writer):
         def images() -> Iterator[dict[str, Any]]:
             for entry in entries(split):
                 numbers.append(next(image_ids))
-                size = {"height": entry.height, "width": entry.width}
-                image = {"id": numbers[-1], "file_name": entry.image.rpartition("/")[2], **size}
-                place = {"video": entry.clip, "frame_id": entry.frame, "timestamp": entry.time}
-                yield image | place if entry.clip else image
+                yield coco_image(entry, numbers[-1])
 
         def annotations() -> Iterator[dict[str, Any]]:
             for number, entry in zip(numbers, entries(split), strict=True):
                 yield from ({"id": next(ids), "image_id": number, **a} for a in entry.record)
 
         return json_with_lists(head, images=images(), annotations=annotations())
+
+
+def coco_image(entry: Entry, id: int) -> dict[str, Any]:
+    size = {"height": entry.height, "width": entry.width}
+    image = {"id": id, "file_name": entry.image.rpartition("/")[2], **size}
+    place = {"video": entry.clip, "frame_id": entry.frame, "timestamp": entry.time}
+    return image | place if entry.clip else image
 
 
 def _areas(columns: np.ndarray) -> Iterator[dict[str, Any]]:
