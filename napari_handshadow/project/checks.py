@@ -7,13 +7,13 @@ from pathlib import PurePath
 from types import UnionType
 from typing import Any, get_args, get_origin, get_type_hints
 
-_fields = cache(get_type_hints)
 _LEADS_OUTSIDE = re.compile(r"^([A-Za-z]:)?[\\/]|(^|[\\/])\.\. *($|[\\/])|\0")
 
 
 def check_fields(record: Any) -> None:
     """Raise `TypeError` unless a dataclass holds what its annotations say."""
-    for name, kind in _fields(type(record)).items():
+    made_as: type = type(record)
+    for name, kind in _fields(made_as).items():
         if not _is_a(getattr(record, name), kind):
             raise TypeError(name)
 
@@ -21,6 +21,11 @@ def check_fields(record: Any) -> None:
 def stays_inside(path: str) -> bool:
     """Whether it names something under a folder, here and on other systems."""
     return not (_LEADS_OUTSIDE.search(path) or (":" in path and PurePath(path).anchor))
+
+
+@cache
+def _fields(record: type) -> dict[str, Any]:
+    return get_type_hints(record)
 
 
 def _is_a(value: object, kind: Any) -> bool:

@@ -7,23 +7,35 @@ from .findings import Concern
 from .records import Origin, Status
 from .tags import GESTURE
 
-#: In a larger file the pixels are left out. They are checked whenever they are read.
-_CHECKED_WHOLE_BYTES = 50_000_000
+#: Of a larger file only the pages without pixels and the newest rows are checked, so that opening
+#: stays quick and another program that saves does not wait. The rest is checked as it is read.
+_CHECKED_WHOLE_BYTES = 30_000_000
+_NEWEST_ROWS = 5000
+#: With what orders their rows by age.
+_LONG_TABLES = {
+    "revisions": "id",
+    "revision_arrays": "revision",
+    "arrays": "rowid",
+    "findings": "rowid",
+}
 
 
 def check_integrity(database: Database) -> None:
     rows = database.read("SELECT name FROM sqlite_master WHERE type = 'table'")
     tables = [name for (name,) in rows if not name.startswith("sqlite_")]
-    checks = ["integrity_check(1)"]
-    if database.path.stat().st_size > _CHECKED_WHOLE_BYTES:
-        checks = [f"quick_check({table})" for table in tables if table != "arrays"]
-    if any(database.read(f"PRAGMA {check}")[0][0] != "ok" for check in checks):
-        raise database.damaged("some of its pages make no sense")
+    is_large = database.path.stat().st_size > _CHECKED_WHOLE_BYTES
+    parts = [f"quick_check({table})" for table in tables if table != "arrays"]
+    for check in parts if is_large else ["integrity_check(1)"]:
+        if database.read(f"PRAGMA {check}")[0][0] != "ok":
+            raise database.damaged("some of its pages make no sense")
     for table in tables:
-        faults = [*_wrong_types(database, table), *_FAULTS.get(table, ())]
-        if database.read(f"SELECT 1 FROM {table} WHERE {' OR '.join(faults)} LIMIT 1"):
+        checked, age = table, is_large and _LONG_TABLES.get(table)
+        if age:
+            checked = f"(SELECT * FROM {table} ORDER BY {age} DESC LIMIT {_NEWEST_ROWS})"
+        faults = " OR ".join([*_wrong_types(database, table), *_FAULTS.get(table, ())])
+        if database.read(f"SELECT 1 FROM {checked} WHERE {faults} LIMIT 1"):
             raise database.damaged(f"its table {table} has values that make no sense")
-        if database.read("SELECT 1 FROM pragma_foreign_key_check(?) LIMIT 1", table):
+        if not age and database.read("SELECT 1 FROM pragma_foreign_key_check(?)", table):
             raise database.damaged(f"rows that its table {table} refers to are missing")
 
 

@@ -14,7 +14,7 @@ from napari_handshadow.project import ProjectError, Tag
 from napari_handshadow.workflow import following
 from napari_handshadow.workflow.dataset import open_dataset
 from napari_handshadow.workflow.lessons import Tutor
-from tests.safety.scenes import approve, heads, write_clip, write_photos
+from tests.safety.scenes import approve, dab, heads, write_clip, write_photos
 
 
 @pytest.fixture(params=[".png", ".bmp"], ids=["sizes differ", "one size"])
@@ -155,6 +155,25 @@ def test_a_file_that_was_replaced_and_approved_again_is_followed(folder):
     before = approve(folder, "a.png")
     move(folder, "a.png", "z.png")
     assert heads(folder) == {"z.png": before["a.png"]}
+
+
+def test_work_on_a_file_replaced_by_one_of_another_size_stays_within_undo(
+    folder, photos, open_session
+):
+    before = approve(folder, "a.png")["a.png"].annotation
+    shutil.copy(photos / "1.png", folder / "a.png")
+    session = open_session(folder)
+    session.paint(dab(random.Random(0)))
+    for _ in range(2):
+        session.undo()
+    assert heads(folder)["a.png"].annotation == before
+
+
+def test_a_replaced_file_is_not_approved_unseen(folder, capsys):
+    before = approve(folder, "a.png")
+    move(folder, "b.png", "a.png")
+    main(["approve", str(folder), "a.png"])
+    assert heads(folder) == before
 
 
 def test_videos_are_followed_with_their_tags(tmp_path):
