@@ -58,5 +58,6 @@ def contact_sheet(tiles: Sequence[tuple[str, bytes]]) -> bytes:
     for index, (caption, data) in enumerate(tiles):
         top, left = index // columns * down, index % columns * across
         sheet.paste(PIL.Image.frombytes("RGB", TILE_SIZE, data), (left, top))
-        write_caption(sheet, (left + 2, top + _HEIGHT + 2), _WIDTH - 2, caption)
+        split, colon, name = caption.partition(": ")
+        write_caption(sheet, (left + 2, top + _HEIGHT + 2), _WIDTH - 2, name, split + colon)
     return pictures.jpeg(np.asarray(sheet))

@@ -18,6 +18,7 @@ _JPEG_OPTIONS = (
     *(cv2.IMWRITE_JPEG_QUALITY, 97),
     *(cv2.IMWRITE_JPEG_SAMPLING_FACTOR, cv2.IMWRITE_JPEG_SAMPLING_FACTOR_444),
 )
+_LONGEST_JPEG = 65_500
 _FILTER_UP, _CHUNK_BYTES = 2, 1 << 20
 _START_OF_SCAN, _COMMENT = 0xDA, 0xFE
 _DESCRIBE_COLOUR = (b"JFIF", b"ICC_", b"Adob")
@@ -62,6 +63,8 @@ def tiff(pixels: np.ndarray, description: str | None = None) -> bytes:
 
 
 def jpeg(pixels: np.ndarray) -> bytes:
+    if max(pixels.shape) > _LONGEST_JPEG:
+        raise ValueError(f"This format needs JPEG, which holds {_LONGEST_JPEG:,} pixels a side.")
     pixels = cv2.cvtColor(pixels, cv2.COLOR_RGB2BGR) if pixels.ndim == 3 else pixels
     return cv2.imencode(".jpg", pixels, _JPEG_OPTIONS)[1].tobytes()
 

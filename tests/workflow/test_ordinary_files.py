@@ -151,3 +151,16 @@ def test_a_folder_of_heic_alone_says_so(tmp_path):
     (tmp_path / "IMG_7.HEIC").write_bytes(b"raw")
     with pytest.raises(ProjectError, match=r"converted.*IMG_7\.HEIC"):
         open_dataset(tmp_path, classes=(1, 2))
+
+
+def test_a_photo_longer_than_jpeg_allows_is_named_in_those_formats(tmp_path):
+    (folder := tmp_path / "long").mkdir()
+    for name, width in (("long.png", 70_000), ("short.png", 9)):
+        cv2.imwrite(str(folder / name), np.full((2, width), 200, np.uint8))
+    open_dataset(folder, classes=(1, 2)).project.close()
+    coco, voc = (
+        export_labels(folder, tmp_path / format, format, unapproved=True, jobs=1).failures
+        for format in ("coco", "voc")
+    )
+    assert coco == {}
+    assert "65,500 pixels" in voc["long.png"]
