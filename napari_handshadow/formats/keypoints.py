@@ -54,7 +54,7 @@ class CocoKeypoints(KeypointWriter):
         for split in splits:
             head = {"info": {"description": split}, "licenses": [], "categories": [category]}
             images = (coco_image(entry, numbers[entry.name]) for entry in entries(split))
-            annotations = (
+            annotations: Iterator[dict[str, Any]] = (
                 {"id": next(ids), "image_id": numbers[entry.name], "category_id": 1, "iscrowd": 0}
                 | {"segmentation": []}
                 | {
