@@ -254,5 +254,7 @@ def _repaint(layer: Layer, labels: np.ndarray) -> int:
     if patch is None:
         return 0
     layer.data[patch.window] = patch.values
+    if not layer.visible:  # its texture may be an earlier image's, and is renewed when it shows
+        return 0
     layer.events.labels_update(data=patch.values, offset=[part.start for part in patch.window])
     return patch.values.nbytes

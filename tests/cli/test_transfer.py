@@ -10,7 +10,7 @@ import pytest
 
 from napari_handshadow.cli import main
 from napari_handshadow.cli.transfer_arguments import EXPORT_FORMATS, IMPORT_FORMATS
-from napari_handshadow.formats import WRITERS
+from napari_handshadow.formats import KEYPOINT_WRITERS, WRITERS
 from napari_handshadow.formats.readers import READERS
 
 
@@ -24,7 +24,8 @@ def masks(tmp_path):
 
 
 def test_the_command_offers_every_format():
-    assert (set(EXPORT_FORMATS), set(IMPORT_FORMATS)) == ({*WRITERS, "overlay"}, set(READERS))
+    assert set(EXPORT_FORMATS) == {*WRITERS, *KEYPOINT_WRITERS, "gestures", "overlay"}
+    assert set(IMPORT_FORMATS) == set(READERS)
 
 
 def test_without_a_terminal_a_question_says_what_to_run(photos, masks, stored_labels, capsys):

@@ -57,3 +57,11 @@ def test_two_tags_bring_suggestions_that_one_key_accepts(newcomer, gesturing):
     assert panel.window_on_network.counts.text().startswith("Examples: 4.")
     assert not panel.window_on_network.grab().isNull()
     assert (user.dock.window().width(), user.dock.window().height()) == (1366, 700)
+
+    panel.window_on_network.close()
+    exporting = user.dock.exporting
+    user.click("Export ")
+    exporting.format.setCurrentText("gestures")
+    with user.qtbot.waitSignal(exporting.job.ended, timeout=60_000):
+        user.click("Export now")
+    assert (path.parents[1] / "gestures-gestures/gestures.csv").read_text("utf-8").count("\n") == 5

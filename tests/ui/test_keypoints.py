@@ -21,7 +21,7 @@ def poser(newcomer, hands):
     return newcomer
 
 
-def test_keypoints_are_corrected_with_the_mouse_and_approved_with_the_mask(poser):
+def test_keypoints_are_corrected_with_the_mouse_and_approved_with_the_mask(poser, paint):
     session, (first,) = poser.session, poses_seen(poser)
     tip, head, midway = np.array(first.keypoints[8]), session.image.head, []
 
@@ -55,6 +55,11 @@ def test_keypoints_are_corrected_with_the_mouse_and_approved_with_the_mask(poser
     poser.press("Return")  # too soon to have seen the next image's
     assert session.index == 1
     assert len(poses_seen(poser)) == 2
+
+    paint(session, np.s_[:9, -9:], 2, pin=True)  # the hidden fill was last drawn at another size
+    poser.editor.refresh()
+    poser.press("H")
+    assert poser.viewer.layers["Mask"].visible and poser.look()[0, -1] == 2
 
     poser.dock.window().resize(1366, 700)
     poser.qtbot.wait(100)

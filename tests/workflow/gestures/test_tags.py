@@ -11,6 +11,7 @@ from napari_handshadow import Review, export_labels, gesture
 from napari_handshadow.cli import main
 from napari_handshadow.formats import ExportError
 from napari_handshadow.project import ProjectError
+from napari_handshadow.workflow.dataset import open_dataset
 from napari_handshadow.workflow.gestures.observing import observations_of
 
 CLASSES = (1, 2, 4)
@@ -154,3 +155,13 @@ def test_tags_of_a_replaced_video_or_damaged_ones_are_not_exported(open_session,
     assert open_session(video).gestures.problem == "The stored gesture tags are damaged."
     with pytest.raises(ProjectError, match="tags are damaged"):
         export_labels(video, tmp_path / "out", "gestures")
+
+
+def test_a_tag_stays_on_its_frames_when_a_folder_gains_one(open_session, photos, tmp_path):
+    open_dataset(photos, classes=CLASSES, clip=True).project.close()
+    tag(open_session(photos), 1, 2, "wave")
+    shutil.copy(photos / "1.png", photos / "0.png")
+    assert tags(open_session(photos)) == [(2, 3, "wave")]
+    export_labels(photos, tmp_path / "out", "gestures")
+    (found,) = json.loads((tmp_path / "out/gestures.json").read_text())["tags"]
+    assert (found["first_frame"], found["first_seconds"]) == (2, None)
