@@ -146,7 +146,8 @@ class Layers(QObject):
 
     def select(self, role: Role) -> None:
         _set_visible(self[role], True)
-        self._viewer.layers.selection.active = self[role]
+        if self[role] in self._viewer.layers:  # a deleted one is selected once it is put back
+            self._viewer.layers.selection.active = self[role]
 
     def set_help(self, role: Role, text: str) -> None:
         self[role].help = text

@@ -17,6 +17,7 @@ from ..formats.keypoints import KeypointWriter
 from ..formats.splits import Member, checked_shares, clip_of, deal, leaders_of
 from ..formats.training_set import TrainingSet
 from ..project import Item, Project, Status
+from ..project.location import at_home
 from .batch import Batch, Progress, images, no_progress
 from .dataset import Dataset
 from .export_choice import Chosen, choose
@@ -112,7 +113,7 @@ def export(
     writers = WRITERS | KEYPOINT_WRITERS
     if format not in writers:
         raise ExportError(f"The formats are {', '.join(writers)}, not {format}.")
-    summary, shares = Summary(folder.expanduser().resolve()), checked_shares(split)
+    summary, shares = Summary(at_home(folder).resolve()), checked_shares(split)
     if dataset.source.is_relative_to(summary.folder):
         raise ExportError(f"{summary.folder} holds the photos. Choose a new or empty folder.")
     with Project(dataset.project.path) as project:

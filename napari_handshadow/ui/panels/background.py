@@ -11,6 +11,7 @@ from qtpy.QtCore import Qt, Signal
 from qtpy.QtWidgets import QPlainTextEdit, QProgressBar
 
 from ...formats import accepts_export
+from ...project.location import at_home
 from ...workflow.jobs import Lane
 from ...workflow.session import Session
 from ..editor import Editor
@@ -127,7 +128,7 @@ class BackgroundJob(Panel):
 
 def folder_for(session: Session, chosen: Path, purpose: str) -> Path:
     root = session.project.root
-    folder = root.parent / chosen.expanduser()
+    folder = root.parent / at_home(chosen)
     if folder.is_dir() and not accepts_export(folder):  # a place such as the desktop
         folder /= f"{root.name}-{purpose}"
     return folder

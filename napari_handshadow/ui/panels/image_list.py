@@ -75,7 +75,7 @@ class ImageList(Panel):
         table.setMinimumHeight(3 * line)
         table.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         rows, columns = table.verticalHeader(), table.horizontalHeader()
-        assert rows and columns
+        assert rows is not None and columns is not None  # in PyQt an empty header is false
         rows.hide()
         rows.setMinimumSectionSize(line)
         rows.setDefaultSectionSize(line)

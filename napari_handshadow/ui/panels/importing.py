@@ -10,6 +10,7 @@ from qtpy.QtWidgets import QComboBox, QFileDialog, QGridLayout, QLabel, QLineEdi
 from ...formats.levels import is_name
 from ...formats.readers import READERS
 from ...labels import LIT
+from ...project.location import at_home
 from ...workflow.import_meaning import UnknownValues
 from ...workflow.importing import WhichOrientation, import_labels
 from ...workflow.session import Session
@@ -109,7 +110,7 @@ class Importing(Panel):
         return partial(
             import_labels,
             session.dataset,
-            session.project.root / Path(self.path.text().strip()).expanduser(),
+            session.project.root / at_home(Path(self.path.text().strip())),
             self.format.currentData(),
             foreground=self.foreground.currentData(),
             threshold=threshold,

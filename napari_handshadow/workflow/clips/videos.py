@@ -10,6 +10,7 @@ from ...formats import Destination, ExportError, unique_names
 from ...formats.contact_sheet import overlaid
 from ...formats.video_file import write_video
 from ...project import Item, LabelClass, Project, Settings, Status
+from ...project.location import at_home
 from .. import labelling
 from ..batch import Batch, Job, Progress, no_progress
 from ..dataset import Dataset
@@ -71,7 +72,7 @@ def write_clip(
 
 def export_overlays(dataset: Dataset, folder: Path, progress: Progress = no_progress) -> Overlaid:
     """Every frame of every clip, with the labels that it has now. A skipped one shows none."""
-    summary = Overlaid(folder.expanduser().resolve())
+    summary = Overlaid(at_home(folder).resolve())
     if not dataset.clips:
         raise ExportError("An overlay video needs a clip: a video, or a folder opened with --clip.")
     items = [item for item in dataset.items if item.clip]

@@ -8,6 +8,7 @@ from ...formats import Destination, ExportError
 from ...formats.gesture_tables import TagRow, gesture_tables
 from ...media import UnreadableImage
 from ...project import Item, Project
+from ...project.location import at_home
 from ..batch import Progress, no_progress
 from ..clips.clip import Clip
 from ..dataset import Dataset
@@ -41,7 +42,7 @@ def export_gestures(
     dataset: Dataset, folder: Path, *, unapproved: bool = False, progress: Progress = no_progress
 ) -> Tagged:
     """The user's tags and, with ``unapproved``, those suggested. It may run on any thread."""
-    summary = Tagged(folder.expanduser().resolve())
+    summary = Tagged(at_home(folder).resolve())
     with Project(dataset.project.path) as project:
         tags, clips = project.tags.standing(), every_clip(dataset, project).values()
         tagged = {clip: spans_in(clip, tags) for clip in clips}
