@@ -42,7 +42,7 @@ def parse(argv: Sequence[str]) -> Namespace:
 def _refuse_mistyped(argv: Sequence[str], commands: list[str]) -> None:
     """A first word that names no file, and is like a command or is followed by a source."""
     word = argv[0]
-    if os.path.lexists(Path(word).expanduser()) or Path(word).name != word or Path(word).suffix:
+    if os.path.lexists(word) or word == "~" or Path(word).name != word or Path(word).suffix:
         return
     alike = get_close_matches(word.lower(), commands, 1, 0.7)
     alike = alike or [command for command in commands if command.startswith(word.lower())]

@@ -7,6 +7,7 @@ from contextlib import nullcontext
 from ..formats import Destination, Legend
 from ..labels import HAND, LIT
 from ..project import Project, ProjectError
+from ..project.location import at_home
 from ..workflow.batch import images
 from ..workflow.dataset import Dataset
 from ..workflow.scoring import report
@@ -21,7 +22,7 @@ _MASKS_NAMED = 10
 
 
 def evaluate(arguments: Namespace) -> int:
-    out = arguments.out and arguments.out.expanduser().resolve()
+    out = arguments.out and at_home(arguments.out).resolve()
     # The folder is claimed first, so that a wrong one is refused before the long part.
     with opened(arguments) as dataset, Destination(out) if out else nullcontext() as files:
         evaluation = _evaluation(dataset, arguments)

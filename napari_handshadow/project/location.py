@@ -17,6 +17,11 @@ def data_folder() -> Path:
     return Path(chosen or platformdirs.user_data_dir("napari-handshadow", appauthor=False))
 
 
+def at_home(path: Path) -> Path:
+    """With ``~`` filled in. Unlike `Path.expanduser`, it takes a name such as ``~draft``."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111
+
+
 def find_project(folder: Path) -> Path | None:
     """The project of ``folder``, or of the nearest folder above it that has one."""
     for candidate in (folder, *folder.parents):

@@ -32,7 +32,7 @@ from ..project import (
     place_project,
 )
 from ..project.checks import stays_inside
-from ..project.location import projects_of
+from ..project.location import at_home, projects_of
 from ..project.store import Exists
 from .clips.clip import Clip, clips_of
 from .clips.listing import check_frames, count_frames, mark_as_clip
@@ -111,6 +111,8 @@ def open_dataset(
     if source.suffix.lower() == PROJECT_SUFFIX and source.is_file():
         return _list(_writable(Project(source, check=True)), clip=clip)
     folder = source if source.is_dir() else source.parent
+    if project_file and project_file.is_dir():
+        raise ProjectError(f"{project_file} is a folder. Name the project file itself.")
     existing = project_file or find_project(folder)
     if existing and existing.exists():
         return _list(_writable(Project(existing, check=True)), source, clip=clip)
@@ -160,7 +162,7 @@ def set_task(project: Project, task: str) -> bool:
 
 
 def _checked(source: Path) -> Path:
-    source = source.expanduser()
+    source = at_home(source)
     if not os.path.exists(source):  # noqa: PTH110 (Path.exists raises on closed folders)
         raise ProjectError(f"{source} does not exist.")
     if source.is_dir():

@@ -23,6 +23,7 @@ from ..project import (
     matching_ids,
     new_class,
 )
+from ..project.location import at_home
 from .labelling import photo_of, task_of
 
 if TYPE_CHECKING:
@@ -151,7 +152,7 @@ def adopt_classes(project: Project, classes: Sequence[LabelClass]) -> str:
 
 def project_at(source: Path) -> Path:
     """Another project's file, checked for damage."""
-    source = source.expanduser().resolve()
+    source = at_home(source).resolve()
     path = find_project(source) if source.is_dir() else source
     if path is None:
         raise ProjectError(f"{source} has no project.")

@@ -14,6 +14,7 @@ from ..formats.shelf import Shelf
 from ..labels import SHADOW
 from ..media import read_photo
 from ..project import Annotation, Item, Project, ProjectError, Settings, Status
+from ..project.location import at_home
 from . import labelling
 from .batch import Batch, Job, Progress, images, no_progress
 from .clips.videos import video_names, write_clip
@@ -76,7 +77,7 @@ def remove_all(
 
     It may run on any thread. It is cancelled, and goes on after an interruption, as `export` does.
     """
-    summary = Removed(folder.expanduser().resolve())
+    summary = Removed(at_home(folder).resolve())
     names = dict(zip((item.id for item in dataset.items), image_names(dataset), strict=True))
 
     def is_wanted(job: Job) -> bool:

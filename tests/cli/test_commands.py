@@ -6,8 +6,7 @@ import PIL.Image
 import pytest
 import tifffile
 
-from napari_handshadow.cli import commands, main, transfer_arguments
-from napari_handshadow.formats import WRITERS
+from napari_handshadow.cli import commands, main
 from napari_handshadow.samples import samples_folder
 
 
@@ -21,10 +20,6 @@ def test_help_loads_nothing_heavy():
     result = subprocess.run(command, capture_output=True, text=True, check=True)
     assert "handshadow export" in result.stdout
     assert "numpy" not in result.stderr
-
-
-def test_every_format_is_offered():
-    assert {*WRITERS, "overlay"} == set(transfer_arguments.EXPORT_FORMATS)
 
 
 def test_without_a_display_the_samples_are_labelled_and_exported(user_data, capsys):

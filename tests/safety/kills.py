@@ -29,7 +29,7 @@ from napari_handshadow.formats import MANIFEST_NAME
 from napari_handshadow.workflow.dataset import open_dataset
 from napari_handshadow.workflow.session import Session
 from napari_handshadow.workflow.warm_up import WarmUp
-from tests.safety.scenes import dab, heads, write_clip, write_photos
+from tests.safety.scenes import approve, dab, heads, write_clip, write_photos
 
 
 def command(*words):
@@ -145,7 +145,7 @@ class Importing:
 
 
 class Exporting:
-    """Each export replaces one of another format."""
+    """Of photos and a clip. Each export replaces one of another format."""
 
     def __init__(self, folder):
         labelled = Importing(folder)
@@ -153,8 +153,9 @@ class Exporting:
             path.unlink()
             (labelled.masks / path.name).unlink()
         labelled.work(None, None)
+        approve(write_clip(labelled.source, 8), "walk.mp4#1", "walk.mp4#5")
         self.source, self.out = labelled.source, folder / "out"
-        self.formats, self.whole = ["png", "coco", "yolo", "tiff"], {}
+        self.formats, self.whole = ["png", "coco", "overlay", "yolo", "tiff"], {}
         for format in self.formats:
             command("export", self.source, self.out, "--format", format)
             self.whole[format] = self._files()

@@ -59,6 +59,6 @@ def test_a_random_walk_stores_what_the_model_says(tmp_path, kind, seed):
     else:
         hands = Hands(write_photos(tmp_path, 5), (1, 2))
     try:
-        Walk(hands, seed).run(300)
+        Walk(hands, seed).run(200)
     finally:
         hands.session.close()

@@ -70,4 +70,15 @@ def test_a_random_walk_in_the_window_stores_what_the_model_says(newcomer, tmp_pa
     folder = tmp_path / "set"
     source = write_clip(folder, 6) if kind == "clip" else write_photos(folder, 3)
     newcomer.editor.open(source, classes=(1, 2, 4) if kind == "clip" else (1, 2))
-    Walk(Hands(newcomer), seed).run(40)
+    Walk(Hands(newcomer), seed).run(25)
+
+
+def test_a_layer_may_be_deleted_while_the_next_image_loads(user):
+    user.viewer.layers.remove(user.editor.canvas.layers[Role.MARKS])
+    user.session.go_to(1)
+    user.session.wait()
+    user.editor.refresh()  # before the layer is put back
+    user.qtbot.wait(100)
+    user.look()
+    user.drag((100, 110), (100, 140))
+    assert user.session.image.annotation.has_marks

@@ -1,5 +1,6 @@
 import shutil
 import tempfile
+from pathlib import Path
 
 import pytest
 
@@ -36,6 +37,11 @@ def test_a_first_open_asks_and_the_answer_is_remembered(photos):
     assert not (photos / "labels.handshadow").exists()
     opened(photos, classes=(1, 4))
     assert opened(photos, classes=None).project.labelled == (1, 4)
+
+
+def test_a_name_may_begin_with_a_tilde(photos, monkeypatch):
+    monkeypatch.chdir(photos.rename(photos.with_name("~draft")).parent)
+    assert len(opened(Path("~draft")).items) == 4
 
 
 def test_a_sub_folder_and_an_image_use_the_project_above(photos):
