@@ -1,6 +1,7 @@
 """The groups that a user wants kept in one split: by folder, by a pattern or by a table."""
 
 import csv
+import os
 import posixpath
 import re
 import unicodedata
@@ -21,7 +22,7 @@ def groups_of(paths: Sequence[str], rule: str, everything: Sequence[str]) -> lis
     if rule == "folder":
         return [posixpath.dirname(path) + "/" for path in paths]
     if rule.lower().endswith((".csv", ".tsv", ".txt")):
-        table = Path(rule).expanduser()
+        table = Path(os.path.expanduser(rule))  # noqa: PTH111 (Path.expanduser raises on ~name)
         found = _from_table(table, everything)
         advice = f"{table} does not list {{}}. Add a row, with an empty group for none."
     else:

@@ -131,8 +131,9 @@ class FrameFolder(Frames):
         return images.read_photo(self.paths[index])
 
 
-def open_video(path: Path) -> Video:
+def open_video(path: Path | str) -> Video:
     """The same object for as long as the file stays the same, so reading in order stays quick."""
+    path = Path(path)
     with explained():
         stat = path.stat()
     return _opened(path, stat.st_size, stat.st_mtime_ns)

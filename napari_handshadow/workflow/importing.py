@@ -9,6 +9,7 @@ from ..formats.pairing import pair
 from ..formats.readers import open_labels
 from ..labels import HAND, IGNORE, LIT, PENUMBRA, SHADOW
 from ..project import Project
+from ..project.location import at_home
 from .batch import Progress, no_progress
 from .dataset import Dataset
 from .import_meaning import ClassBook, UnknownValues, legend_for
@@ -76,7 +77,7 @@ def import_labels(
     photos = {str(dataset.project.root / path) for path in {item.path for item in dataset.items}}
     with (
         Project(dataset.project.path) as project,
-        open_labels(labels.expanduser(), format, photos) as source,
+        open_labels(at_home(labels), format, photos) as source,
     ):
         book = ClassBook(list(project.classes), add_classes)
         summary = Imported(source.format, approved, failures=source.failures)

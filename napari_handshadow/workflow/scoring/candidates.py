@@ -13,6 +13,7 @@ from ...formats.mask_file import read_mask
 from ...labels import IGNORE, LIT
 from ...media import UnreadableImage
 from ...project import ProjectError
+from ...project.location import at_home
 from ..batch import Job
 from ..clips.model import Models
 from ..dataset import Dataset
@@ -46,7 +47,7 @@ class ByMasks:
 
     @classmethod
     def of(cls, dataset: Dataset, folder: Path, legend: Legend, resize: bool = False) -> "ByMasks":
-        folder = folder.expanduser().resolve()
+        folder = at_home(folder).resolve()
         if not folder.is_dir():
             raise ProjectError(f"{folder} is not a folder of masks.")
         matches = match_names([item.name for item in dataset.items], find_files(folder))
