@@ -50,7 +50,7 @@ def video(tmp_path):
 def open_session(photos):
     """Opens `photos`, or another source, without a window."""
     from napari_handshadow.workflow.dataset import open_dataset
-    from napari_handshadow.workflow.session import Session
+    from napari_handshadow.workflow.editing.session import Session
 
     sessions = []
 
@@ -67,7 +67,7 @@ def open_session(photos):
 @pytest.fixture
 def paint():
     """Paints a window of the open image and, unless told not to, waits for the mask."""
-    from napari_handshadow.workflow.edits import Patch
+    from napari_handshadow.workflow.editing.edits import Patch
 
     def paint_(session, window, value, *, pin=False, wait=True):
         shape = session.image.photo.pixels[window].shape[:2]
@@ -87,8 +87,8 @@ def labelled_folder(tmp_path):
     """
     from napari_handshadow.media import read_photo
     from napari_handshadow.project import Annotation, Revision, new_class
-    from napari_handshadow.workflow import edits
     from napari_handshadow.workflow.dataset import open_dataset
+    from napari_handshadow.workflow.editing import edits
 
     def make(name="set", count=8, approved=4, disc=2, own=(), seed=0, method=None):
         folder, truths = tmp_path / name, []

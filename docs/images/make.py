@@ -14,7 +14,7 @@ from qtpy.QtTest import QTest
 from napari_handshadow.media import read_photo
 from napari_handshadow.samples import samples_folder
 from napari_handshadow.ui.launch import dock_of, give_the_photo_room
-from napari_handshadow.workflow.edits import Patch
+from napari_handshadow.workflow.editing.edits import Patch
 
 APPROVED, SHOWN = (1, 2, 3), 0
 

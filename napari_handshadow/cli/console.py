@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from tqdm import tqdm
 
 from ..labels import HAND, LIT
-from ..workflow.batch import Progress
+from ..workflow.batches.batch import Progress
 from ..workflow.dataset import Dataset, open_dataset, open_or_begin, set_task
 
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f]")

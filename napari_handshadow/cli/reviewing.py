@@ -10,10 +10,10 @@ from pathlib import Path
 
 from ..formats.contact_sheet import MOST_TILES, TILE_SIZE, contact_sheet
 from ..project import ProjectError
-from ..workflow.batch import images
+from ..workflow.batches.batch import images
+from ..workflow.batches.suggesting import suggest_all
 from ..workflow.review.api import Review
 from ..workflow.review.versions import describe
-from ..workflow.suggesting import suggest_all
 from .console import conclude, plain, progress_bar, show, tell, tell_about
 from .suggesting import learned_for_drafts
 

@@ -8,7 +8,7 @@ from ..formats import Destination, Legend
 from ..labels import HAND, LIT
 from ..project import Project, ProjectError
 from ..project.location import at_home
-from ..workflow.batch import images
+from ..workflow.batches.batch import images
 from ..workflow.dataset import Dataset
 from ..workflow.scoring import report
 from ..workflow.scoring import tune as tuning

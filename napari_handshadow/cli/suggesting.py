@@ -5,15 +5,15 @@ from pathlib import Path
 
 from ..project import Project, ProjectError, Status
 from ..workflow.batch_by_path import chosen_deep
+from ..workflow.batches.removal import remove_all
+from ..workflow.batches.suggesting import suggest_all
+from ..workflow.batches.workers import Workers
 from ..workflow.clips.model import methods as clip_methods
 from ..workflow.dataset import Dataset, NewProject, open_dataset
-from ..workflow.deep_choice import checked_source, choose_deep, deep_choice, load_deep
 from ..workflow.labelling import task_of
-from ..workflow.learner import verdict
-from ..workflow.lessons import Learned, Tutor, project_at, start_from
-from ..workflow.removal import remove_all
-from ..workflow.suggesting import suggest_all
-from ..workflow.workers import Workers
+from ..workflow.learning.deep_choice import checked_source, choose_deep, deep_choice, load_deep
+from ..workflow.learning.learner import verdict
+from ..workflow.learning.lessons import Learned, Tutor, project_at, start_from
 from .console import conclude, opened, progress_bar, tell
 
 

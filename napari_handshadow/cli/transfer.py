@@ -11,10 +11,10 @@ from ..formats.splits import parse_shares
 from ..project import Status
 from ..workflow.by_path import opened_for_import
 from ..workflow.clips.videos import OVERLAY, export_overlays
-from ..workflow.export import export
+from ..workflow.exports.exporting import export
 from ..workflow.gestures.export import GESTURES, export_gestures
-from ..workflow.import_meaning import UnknownValues
-from ..workflow.importing import WhichClass, WhichOrientation, import_labels
+from ..workflow.imports.importing import WhichClass, WhichOrientation, import_labels
+from ..workflow.imports.meaning import UnknownValues
 from .console import conclude, opened, progress_bar, tell, tell_about, tell_of_guess
 from .suggesting import learned_for_drafts
 

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from ..media import UnreadableImage
 from ..media.folders import is_mask_folder, is_photo_folder
-from . import cdnet, coco, cvat, imagefolder, labelme, own, shadow_sets, voc, yolo
 from .destination import MANIFEST_NAME
+from .layouts import cdnet, coco, cvat, imagefolder, labelme, own, shadow_sets, voc, yolo
 from .matching import MASK_SUFFIXES, find_files
 from .reading import LabelsError, Listing, Source
 from .text_files import read_json

@@ -1,16 +1,16 @@
 """The formats that can be exported, by name."""
 
-from .cdnet import Cdnet
-from .coco import Coco
-from .cvat import Cvat
-from .imagefolder import ImageFolder
-from .keypoints import CocoKeypoints, YoloPose
-from .labelme import Labelme
-from .masks import Png, Tiff
-from .shadow_sets import Istd, Sbu
-from .voc import Voc
+from .layouts.cdnet import Cdnet
+from .layouts.coco import Coco
+from .layouts.cvat import Cvat
+from .layouts.imagefolder import ImageFolder
+from .layouts.keypoints import CocoKeypoints, YoloPose
+from .layouts.labelme import Labelme
+from .layouts.masks import Png, Tiff
+from .layouts.shadow_sets import Istd, Sbu
+from .layouts.voc import Voc
+from .layouts.yolo import Yolo, YoloSemantic
 from .writing import Writer
-from .yolo import Yolo, YoloSemantic
 
 WRITERS: dict[str, type[Writer]] = {
     "png": Png,

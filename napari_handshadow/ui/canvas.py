@@ -6,8 +6,8 @@ import napari
 import numpy as np
 from qtpy.QtCore import QObject, QTimer, Signal
 
-from ..workflow.open_image import Mask, OpenImage
-from ..workflow.session import Session
+from ..workflow.editing.open_image import Mask, OpenImage
+from ..workflow.editing.session import Session
 from .layers import Layers, Role
 from .painter import Painter, Tool
 from .poses.commands import PoseCommands

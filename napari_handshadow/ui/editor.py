@@ -15,11 +15,11 @@ from qtpy.QtCore import QObject, Qt, Signal
 from ..labels import IGNORE_PIN
 from ..project import PROJECT_SUFFIX, LabelClass, ProjectError, data_folder
 from ..workflow.dataset import NewProject, open_dataset
-from ..workflow.deep_choice import checked_source
-from ..workflow.edits import Patch
-from ..workflow.lessons import start_from
+from ..workflow.editing.edits import Patch
+from ..workflow.editing.session import Session
+from ..workflow.learning.deep_choice import checked_source
+from ..workflow.learning.lessons import start_from
 from ..workflow.practice import practice_folder
-from ..workflow.session import Session
 from ..workflow.warm_up import warm_up
 from .canvas import Canvas
 from .painter import Tool

@@ -13,7 +13,7 @@ from qtpy.QtGui import QColor
 
 from ..labels import IGNORE_PIN, LIT
 from ..project import LabelClass
-from ..workflow.edits import Patch
+from ..workflow.editing.edits import Patch
 
 IGNORE_COLOUR = "#c4c4c4"
 _REPAIR_DELAY_MS = 30

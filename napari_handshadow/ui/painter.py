@@ -9,7 +9,7 @@ from napari.layers import Labels
 from qtpy.QtCore import QObject, QTimer, Signal
 
 from ..labels import IGNORE_PIN, LIT
-from ..workflow.edits import Patch
+from ..workflow.editing.edits import Patch
 from .layers import Layers, Role
 
 LARGEST_BRUSH = 1000

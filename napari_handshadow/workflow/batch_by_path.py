@@ -4,14 +4,14 @@ from pathlib import Path
 
 from ..labels import Task
 from ..project import Project
-from .batch import Progress, no_progress
+from .batches.batch import Progress, no_progress
+from .batches.removal import Removed, remove_all
+from .batches.suggesting import Suggested, suggest_all
+from .batches.workers import Workers
 from .by_path import AnyPath
 from .dataset import Dataset, open_dataset, open_or_begin
-from .deep_choice import deep_choice, load_deep
-from .lessons import Learned, Tutor
-from .removal import Removed, remove_all
-from .suggesting import Suggested, suggest_all
-from .workers import Workers
+from .learning.deep_choice import deep_choice, load_deep
+from .learning.lessons import Learned, Tutor
 
 
 def suggest_labels(

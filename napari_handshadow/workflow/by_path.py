@@ -8,11 +8,11 @@ from typing import Any
 
 from ..formats import LabelsError
 from ..labels import Task
-from . import importing
 from .clips.videos import OVERLAY, Overlaid, export_overlays
 from .dataset import Dataset, open_dataset, open_or_begin
-from .export import Summary, export
+from .exports.exporting import Summary, export
 from .gestures.export import GESTURES, Tagged, export_gestures
+from .imports import importing
 
 AnyPath = str | PathLike[str]
 
@@ -27,7 +27,7 @@ def import_labels(
     project: AnyPath | None = None,
     **options: Any,
 ) -> importing.Imported:
-    """As ``handshadow import``. The options are those of `workflow.importing.import_labels`."""
+    """As ``handshadow import``. The options are those of `workflow.imports.importing.import_labels`."""
     with opened_for_import(Path(source), Path(project) if project else None, task, clip) as opened:
         dataset, is_blank = opened
         return importing.import_labels(
@@ -43,7 +43,7 @@ def export_labels(
     project: AnyPath | None = None,
     **options: Any,
 ) -> Summary | Overlaid | Tagged:
-    """As ``handshadow export``. The options are those of `workflow.export.export`."""
+    """As ``handshadow export``. The options are those of `workflow.exports.exporting.export`."""
     dataset = open_dataset(Path(source), Path(project) if project else None)
     with dataset.project:
         if format == OVERLAY:

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from ..formats import MANIFEST_NAME
-from ..formats.own import photos_of
+from ..formats.layouts.own import photos_of
 from ..labels import HAND, TASK_CLASSES
 from ..media import (
     IMAGE_SUFFIXES,

@@ -13,7 +13,7 @@ from ..project import Annotation, Choice, Origin, Packed, Project, ProjectError,
 
 if TYPE_CHECKING:
     from ..segment import Segmenter, Suggestion
-    from .lessons import Learned
+    from .learning.lessons import Learned
 
 
 @dataclass(frozen=True)

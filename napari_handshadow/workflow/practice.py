@@ -13,9 +13,9 @@ from ..media import read_photo
 from ..project import PROJECT_NAME, ProjectError, data_folder
 from ..samples import samples_folder
 from .dataset import open_dataset
-from .edits import Patch
-from .export import Summary, export
-from .session import Session
+from .editing.edits import Patch
+from .editing.session import Session
+from .exports.exporting import Summary, export
 
 SAMPLE_CLASSES = TASK_CLASSES["hand"]
 

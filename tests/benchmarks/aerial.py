@@ -17,8 +17,8 @@ import psutil
 
 from napari_handshadow import export_labels, import_labels, remove_shadows
 from napari_handshadow.workflow.dataset import open_dataset
-from napari_handshadow.workflow.edits import Patch
-from napari_handshadow.workflow.session import Session
+from napari_handshadow.workflow.editing.edits import Patch
+from napari_handshadow.workflow.editing.session import Session
 
 
 def write_photo(path, shape=(8736, 11648)):

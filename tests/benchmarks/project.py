@@ -18,8 +18,8 @@ from transfer import make_set, measure
 
 from napari_handshadow.media import read_photo
 from napari_handshadow.project import Annotation, Packed, Revision, Status
-from napari_handshadow.workflow import edits
 from napari_handshadow.workflow.dataset import open_dataset
+from napari_handshadow.workflow.editing import edits
 
 DIFFERENT = 200
 HANDSHADOW = sys.executable, "-m", "napari_handshadow.cli"

@@ -8,7 +8,7 @@ import pytest
 
 from napari_handshadow.cli import main
 from napari_handshadow.project import Origin, Project, Revision
-from napari_handshadow.workflow import lessons
+from napari_handshadow.workflow.learning import lessons
 from napari_handshadow.workflow.scoring import evaluate, tune
 
 

@@ -7,8 +7,9 @@ import PIL.ImageDraw
 from numpy.testing import assert_array_equal
 from skimage.measure import points_in_poly
 
-from napari_handshadow.formats import labelme, polygons
+from napari_handshadow.formats import polygons
 from napari_handshadow.formats.drawing import Drawing
+from napari_handshadow.formats.layouts import labelme
 
 
 def test_rings_fill_to_exactly_their_mask():

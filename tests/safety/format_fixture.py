@@ -24,9 +24,9 @@ from napari_handshadow.labels import HAND, IGNORE_PIN, LIT, PENUMBRA, SHADOW
 from napari_handshadow.project import Packed, new_class
 from napari_handshadow.project.schema import FORMAT_VERSION
 from napari_handshadow.workflow.dataset import open_dataset
-from napari_handshadow.workflow.edits import Patch
+from napari_handshadow.workflow.editing.edits import Patch
+from napari_handshadow.workflow.editing.session import Session
 from napari_handshadow.workflow.review.merging import merge
-from napari_handshadow.workflow.session import Session
 
 PROJECTS = Path(__file__).with_name("projects")
 

@@ -27,7 +27,7 @@ import numpy as np
 from napari_handshadow.cli import main
 from napari_handshadow.formats import MANIFEST_NAME
 from napari_handshadow.workflow.dataset import open_dataset
-from napari_handshadow.workflow.session import Session
+from napari_handshadow.workflow.editing.session import Session
 from napari_handshadow.workflow.warm_up import WarmUp
 from tests.safety.scenes import approve, dab, heads, write_clip, write_photos
 

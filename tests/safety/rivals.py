@@ -12,7 +12,7 @@ import numpy as np
 
 from napari_handshadow.project import Conflict
 from napari_handshadow.workflow.dataset import open_dataset
-from napari_handshadow.workflow.session import Session
+from napari_handshadow.workflow.editing.session import Session
 from tests.safety.kills import command, prepare_to_fork
 from tests.safety.scenes import dab, write_clip, write_photos
 

@@ -9,8 +9,8 @@ from footage import scene, write_video
 
 from napari_handshadow.media import digest_of
 from napari_handshadow.project import Annotation, Revision
-from napari_handshadow.workflow import edits
 from napari_handshadow.workflow.dataset import open_dataset
+from napari_handshadow.workflow.editing import edits
 
 SHAPE = 48, 64
 IN_CHECKOUT = {"cwd": Path(__file__).parents[2], "timeout": 900}

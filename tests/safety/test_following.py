@@ -13,7 +13,7 @@ from napari_handshadow.media import digest_of
 from napari_handshadow.project import ProjectError, Tag
 from napari_handshadow.workflow import following
 from napari_handshadow.workflow.dataset import open_dataset
-from napari_handshadow.workflow.lessons import Tutor
+from napari_handshadow.workflow.learning.lessons import Tutor
 from tests.safety.scenes import approve, dab, heads, write_clip, write_photos
 
 

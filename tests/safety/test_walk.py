@@ -4,7 +4,7 @@ import time
 import pytest
 
 from napari_handshadow.workflow.dataset import open_dataset
-from napari_handshadow.workflow.session import Session
+from napari_handshadow.workflow.editing.session import Session
 from tests.safety.scenes import dab, write_clip, write_photos
 from tests.safety.walk import Walk
 

@@ -3,7 +3,7 @@ from qtpy.QtTest import QTest
 from qtpy.QtWidgets import QFileDialog
 
 from napari_handshadow.ui.panels.suggesting import LearningLine
-from napari_handshadow.workflow import deep_choice
+from napari_handshadow.workflow.learning import deep_choice
 
 
 def test_the_method_and_deep_are_choices(user, monkeypatch):

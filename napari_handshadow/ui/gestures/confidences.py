@@ -7,7 +7,7 @@ from qtpy.QtCore import QRectF, Qt
 from qtpy.QtGui import QColor, QPainter
 from qtpy.QtWidgets import QWidget
 
-from ...workflow.session import Session
+from ...workflow.editing.session import Session
 from .tracks import colour_of
 
 _HEIGHT, _NARROWEST, _WIDEST, _GAP = 20, 64, 160, 4

@@ -6,7 +6,7 @@ from qtpy.QtWidgets import QCompleter, QSizePolicy
 
 from ...project import ProjectError
 from ...project.tags import LONGEST_NAME
-from ...workflow.session import Session
+from ...workflow.editing.session import Session
 from ..editor import Editor
 from ..keys import Keys
 from ..panels.parts import Panel, button, paragraph, plain_tip, text_field

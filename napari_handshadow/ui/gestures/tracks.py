@@ -6,8 +6,8 @@ import numpy as np
 from qtpy.QtCore import Qt
 from qtpy.QtGui import QColor, QPainter, QPen
 
+from ...workflow.editing.session import Session
 from ...workflow.gestures.spans import Span
-from ...workflow.session import Session
 from ..timeline.tracks import Scale, Track, draw_bars
 
 _BLURRED_COLOUR = "#ff8c42"

@@ -12,8 +12,8 @@ from qtpy.QtWidgets import QPlainTextEdit, QProgressBar
 
 from ...formats import accepts_export
 from ...project.location import at_home
-from ...workflow.jobs import Lane
-from ...workflow.session import Session
+from ...workflow.editing.jobs import Lane
+from ...workflow.editing.session import Session
 from ..editor import Editor
 from ..keys import Keys
 from .parts import Panel, button, paragraph

@@ -9,7 +9,7 @@ from qtpy.QtWidgets import QCheckBox, QColorDialog, QGridLayout, QLineEdit, QPus
 
 from ...labels import LIT
 from ...project import LabelClass, new_class
-from ...workflow.session import Session
+from ...workflow.editing.session import Session
 from ..editor import Editor
 from ..keys import Keys
 from .parts import Panel, button, checkbox, swatch

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from functools import partial
 
-from ...workflow.session import Session
+from ...workflow.editing.session import Session
 from ..editor import Editor
 from ..keys import Keys
 from .parts import Panel, button

@@ -12,9 +12,9 @@ from qtpy.QtWidgets import QFileDialog, QLabel, QLineEdit
 from ...formats import KEYPOINT_WRITERS, WRITERS
 from ...formats.splits import parse_shares
 from ...workflow.clips.videos import OVERLAY, export_overlays
-from ...workflow.export import Summary, export
+from ...workflow.editing.session import Session
+from ...workflow.exports.exporting import Summary, export
 from ...workflow.gestures.export import GESTURES, export_gestures
-from ...workflow.session import Session
 from ..editor import Editor
 from ..keys import Keys
 from .background import BackgroundJob, Work, folder_for

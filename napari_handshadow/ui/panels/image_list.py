@@ -6,7 +6,7 @@ from qtpy.QtCore import QAbstractTableModel, QModelIndex, Qt
 from qtpy.QtWidgets import QAbstractItemView, QHeaderView, QProgressBar, QSizePolicy, QTableView
 
 from ...project import Status
-from ...workflow.session import Session
+from ...workflow.editing.session import Session
 from ..editor import Editor
 from ..keys import Keys
 from .opening import open_button

@@ -11,9 +11,9 @@ from ...formats.levels import is_name
 from ...formats.readers import READERS
 from ...labels import LIT
 from ...project.location import at_home
-from ...workflow.import_meaning import UnknownValues
-from ...workflow.importing import WhichOrientation, import_labels
-from ...workflow.session import Session
+from ...workflow.editing.session import Session
+from ...workflow.imports.importing import WhichOrientation, import_labels
+from ...workflow.imports.meaning import UnknownValues
 from ..editor import Editor
 from ..keys import Keys
 from .background import BackgroundJob, Work

@@ -7,8 +7,8 @@ from qtpy.QtWidgets import QFileDialog, QProgressBar
 
 from ...labels import SHADOW
 from ...project import PROJECT_SUFFIX, Concern, Conflict, Origin, Status
-from ...workflow.removal import NO_SHADOW_CLASS
-from ...workflow.session import Session
+from ...workflow.batches.removal import NO_SHADOW_CLASS
+from ...workflow.editing.session import Session
 from ...workflow.warm_up import warm_up
 from ..editor import Editor
 from ..keys import Keys

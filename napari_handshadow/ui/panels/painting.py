@@ -6,7 +6,7 @@ from qtpy.QtWidgets import QGridLayout, QLabel, QSizePolicy
 
 from ...labels import IGNORE_PIN
 from ...project import LabelClass
-from ...workflow.session import Session
+from ...workflow.editing.session import Session
 from ..editor import Editor
 from ..keys import Keys
 from ..layers import IGNORE_COLOUR

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from qtpy.QtWidgets import QFileDialog, QGridLayout, QLabel
 
-from ...workflow.removal import remove_all
-from ...workflow.session import Session
+from ...workflow.batches.removal import remove_all
+from ...workflow.editing.session import Session
 from ..editor import Editor
 from ..keys import Keys
 from .background import BackgroundJob, Work, folder_for

@@ -7,9 +7,9 @@ from qtpy.QtGui import QKeySequence
 from qtpy.QtWidgets import QWidget
 
 from ...project import Item, Status
-from ...workflow.batch import Batch, images
+from ...workflow.batches.batch import Batch, images
+from ...workflow.editing.session import Session
 from ...workflow.review import proofs
-from ...workflow.session import Session
 from ..editor import Editor
 from .parts import button
 from .review_tiles import FRAME, Drawing, Tile, TileWindow

@@ -18,13 +18,13 @@ from qtpy.QtWidgets import (
 )
 
 from ...project import ProjectError
-from ...workflow.batch import Done, Job, attempt
+from ...workflow.batches.batch import Done, Job, attempt
+from ...workflow.batches.parallel import cores
 from ...workflow.clips.model import Models
-from ...workflow.jobs import Lane
+from ...workflow.editing.jobs import Lane
+from ...workflow.editing.session import Session
 from ...workflow.labelling import Recipe
-from ...workflow.parallel import cores
 from ...workflow.review.proofs import Proof, proof_of
-from ...workflow.session import Session
 from ...workflow.warm_up import warm_up
 from ..editor import Editor
 from .parts import literal, paragraph, plain_tip

@@ -6,9 +6,9 @@ from functools import partial
 from qtpy.QtWidgets import QButtonGroup, QWidget
 
 from ...project import Revision
-from ...workflow.batch import Job
+from ...workflow.batches.batch import Job
+from ...workflow.editing.session import Session
 from ...workflow.review.versions import describe, restore, state_of
-from ...workflow.session import Session
 from ..editor import Editor
 from .parts import button
 from .review_tiles import FRAME, Tile, TileWindow

@@ -7,10 +7,10 @@ from qtpy.QtCore import QTimer
 from qtpy.QtWidgets import QFileDialog
 
 from ...project import PROJECT_SUFFIX, Status
+from ...workflow.editing.session import Session
 from ...workflow.review.judging import find_disputes, rate_uncertainty, unrated
 from ...workflow.review.merging import merge
 from ...workflow.review.queue import FILTERS, counts, queue
-from ...workflow.session import Session
 from ..editor import Editor
 from ..keys import Keys
 from .background import KEPT, BackgroundJob, Work

@@ -1,7 +1,7 @@
 """Approving, moving through the images, and taking edits back."""
 
 from ...project import DEFAULT_WEIGHTS
-from ...workflow.session import Session
+from ...workflow.editing.session import Session
 from ..editor import Editor
 from ..keys import Keys
 from ..painter import Tool

@@ -7,11 +7,11 @@ from qtpy.QtCore import Qt
 from qtpy.QtWidgets import QComboBox, QFileDialog, QLabel
 
 from ...project import PROJECT_SUFFIX
+from ...workflow.batches.suggesting import suggest_all
 from ...workflow.clips.model import methods as clip_methods
+from ...workflow.editing.session import Session
 from ...workflow.labelling import task_of
-from ...workflow.learner import trials_by_class
-from ...workflow.session import Session
-from ...workflow.suggesting import suggest_all
+from ...workflow.learning.learner import trials_by_class
 from ..editor import Editor
 from ..keys import Keys
 from .background import KEPT, BackgroundJob, Work

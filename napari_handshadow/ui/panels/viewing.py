@@ -2,8 +2,8 @@
 
 from qtpy.QtWidgets import QLabel
 
-from ...workflow.display import Look
-from ...workflow.session import Session
+from ...workflow.editing.display import Look
+from ...workflow.editing.session import Session
 from ..editor import Editor
 from ..keys import Keys
 from .parts import KeyButton, Panel, button, move_quietly, slider

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 
 from ...project import Poses, ProjectError
+from ...workflow.editing.session import Session
 from ...workflow.poses.fitting import is_poor
-from ...workflow.session import Session
 from ..painter import Painter, Tool
 from .overlay import PoseOverlay
 

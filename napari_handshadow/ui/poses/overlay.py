@@ -11,8 +11,8 @@ from qtpy.QtGui import QColor, QPainter, QPen
 from qtpy.QtWidgets import QWidget
 
 from ...project import Poses, ProjectError
+from ...workflow.editing.session import Session
 from ...workflow.poses.fitting import Point, is_poor
-from ...workflow.session import Session
 from ..painter import Painter, Tool
 from .drawing import draw_caption, draw_hand, draw_ring
 

@@ -2,8 +2,8 @@
 
 from qtpy.QtWidgets import QSizePolicy
 
+from ...workflow.editing.session import Session
 from ...workflow.poses.fitting import is_poor
-from ...workflow.session import Session
 from ..editor import Editor
 from ..keys import Keys
 from ..painter import Tool

@@ -4,7 +4,7 @@ from time import monotonic
 
 from qtpy.QtCore import QObject, Qt, QTimer
 
-from ...workflow.session import Session
+from ...workflow.editing.session import Session
 from ..editor import Editor
 
 #: Playing that has fallen further behind than this does not hurry to catch up.

@@ -6,7 +6,7 @@ from qtpy.QtCore import QEvent, QRectF, Qt, QTimer
 from qtpy.QtGui import QColor, QPainter, QPixmap
 from qtpy.QtWidgets import QToolTip, QWidget
 
-from ...workflow.session import Session
+from ...workflow.editing.session import Session
 from ..editor import Editor
 from ..panels.parts import plain_tip
 from .tracks import Scale, Track

@@ -12,7 +12,7 @@ from qtpy.QtWidgets import (
 )
 
 from ...workflow.clips.clip import frames
-from ...workflow.session import Session
+from ...workflow.editing.session import Session
 from ..editor import Editor
 from ..keys import Keys
 from ..panels.parts import Panel, button, choices, paragraph, plain_tip

@@ -7,7 +7,7 @@ from qtpy.QtCore import QRectF
 from qtpy.QtGui import QColor, QImage, QPainter
 
 from ...project import Status
-from ...workflow.session import Session
+from ...workflow.editing.session import Session
 
 #: Where frames share a pixel, the last of these that any of them has shows.
 _STATUS_COLOURS = {

@@ -8,7 +8,7 @@ from queue import Empty, Full, Queue
 from time import monotonic
 
 from ...project import TOGETHER
-from ..jobs import Lane
+from ..editing.jobs import Lane
 from ..warm_up import warm_up
 from .clip import Clip
 from .model import ClipModel

@@ -11,10 +11,10 @@ import numpy as np
 from ...media import Photo
 from ...project import Annotation, Item, Origin, Project
 from .. import labelling
-from ..jobs import Latest
+from ..editing.jobs import Latest
+from ..editing.open_image import Lanes, OpenImage, View
 from ..labelling import Prepared, Recipe
-from ..lessons import Learned
-from ..open_image import Lanes, OpenImage, View
+from ..learning.lessons import Learned
 from ..warm_up import warm_up
 from .clip import Clip
 from .model import ClipModel

@@ -10,7 +10,7 @@ from ...project import Item
 from .clip import Clip
 
 if TYPE_CHECKING:
-    from ..session import Session
+    from ..editing.session import Session
 
 _REST_SECONDS = 0.4
 

@@ -6,8 +6,9 @@ from itertools import groupby
 
 from ...media import UnreadableImage
 from ...project import Annotation, Concern, Finding, Item, Project, Revision, Status
-from .. import edits, labelling
-from ..history import History
+from .. import labelling
+from ..editing import edits
+from ..editing.history import History
 from .model import ClipModel
 
 #: The frames this near the user's are done first, ahead and then behind.

@@ -6,7 +6,7 @@ from functools import partial
 
 from ...media import UnreadableImage
 from ...project import Project, Status
-from ..jobs import Lane
+from ..editing.jobs import Lane
 from ..warm_up import warm_up
 from .clip import Clip
 from .model import ClipModel, key_of

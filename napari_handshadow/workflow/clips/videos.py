@@ -12,10 +12,10 @@ from ...formats.video_file import write_video
 from ...project import Item, LabelClass, Project, Settings, Status
 from ...project.location import at_home
 from .. import labelling
-from ..batch import Batch, Job, Progress, no_progress
+from ..batches.batch import Batch, Job, Progress, no_progress
+from ..batches.suggesting import store_frames_suggestions
 from ..dataset import Dataset
-from ..display import Look, for_screen
-from ..suggesting import store_frames_suggestions
+from ..editing.display import Look, for_screen
 from .clip import Clip, frames
 
 OVERLAY = "overlay"

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ...project import TOGETHER, Item, Project, ProjectError, Status, new_uuid
-from ..open_image import Lanes
+from ..editing.open_image import Lanes
 from . import propagation
 from .clip import Clip, frames
 from .job import ClipJob
@@ -20,7 +20,7 @@ from .teacher import Teacher
 from .worth import filled_in, most_worth
 
 if TYPE_CHECKING:
-    from ..session import Session
+    from ..editing.session import Session
 
 
 @dataclass(frozen=True)

@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from ...formats import Destination, ExportError
-from ...formats.gesture_tables import TagRow, gesture_tables
+from ...formats.layouts.gesture_tables import TagRow, gesture_tables
 from ...media import UnreadableImage
 from ...project import Item, Project
 from ...project.location import at_home
-from ..batch import Progress, no_progress
+from ..batches.batch import Progress, no_progress
 from ..clips.clip import Clip
 from ..dataset import Dataset
 from .observing import observations_of

@@ -13,7 +13,7 @@ from ...labels import HAND
 from ...media import UnreadableImage
 from ...project import Project, data_folder
 from .. import labelling
-from ..batch import Progress, no_progress
+from ..batches.batch import Progress, no_progress
 from ..clips.clip import Clip
 from ..clips.model import Bridged
 from ..warm_up import engine_version

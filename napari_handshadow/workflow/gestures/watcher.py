@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..clips.clip import Clip
-from ..jobs import Latest
-from ..open_image import Lanes
+from ..editing.jobs import Latest
+from ..editing.open_image import Lanes
 from ..warm_up import GESTURES, warm_up
 from .observing import observations_of
 from .spans import Span

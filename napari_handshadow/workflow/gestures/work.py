@@ -9,13 +9,13 @@ import numpy as np
 
 from ...project import Origin, ProjectError, Tag
 from ..clips.clip import Clip
-from ..open_image import Lanes
+from ..editing.open_image import Lanes
 from . import spans
 from .spans import Span
 from .watcher import Watcher
 
 if TYPE_CHECKING:
-    from ..session import Session
+    from ..editing.session import Session
 
 
 class GestureWork:

@@ -8,14 +8,14 @@ from typing import TYPE_CHECKING
 from ...labels import HAND
 from ...project import Pose, Poses, ProjectError
 from ...project.poses import MOST_HANDS
-from .. import edits
-from ..jobs import Lane
-from ..open_image import OpenImage
+from ..editing import edits
+from ..editing.jobs import Lane
+from ..editing.open_image import OpenImage
 from ..warm_up import POSES, warm_up
 from .fitting import Fitter, Point, rehearse, toggled
 
 if TYPE_CHECKING:
-    from ..session import Session
+    from ..editing.session import Session
 
 
 class PoseWork:

@@ -6,12 +6,12 @@ from pathlib import Path
 from typing import Self
 
 from ...project import Item, ProjectError, Version
-from ..batch import Batch, Progress, no_progress
 from ..batch_by_path import chosen_deep, learned_by, open_path
+from ..batches.batch import Batch, Progress, no_progress
+from ..batches.workers import ALL_CORES, Workers
 from ..by_path import AnyPath
 from ..clips.model import Models
 from ..labelling import Recipe
-from ..workers import ALL_CORES, Workers
 from . import judging, merging, proofs, queue, versions
 
 

@@ -19,13 +19,13 @@ from ...project import (
     Status,
 )
 from .. import labelling
-from ..batch import Batch, Job, Progress, images, no_progress
+from ..batches.batch import Batch, Job, Progress, images, no_progress
+from ..batches.suggesting import fresh_suggestion, heavy, suggest_all
+from ..batches.workers import ALL_CORES, Workers
 from ..clips.model import Models
 from ..dataset import Dataset
 from ..labelling import Recipe
-from ..lessons import Learned, Tutor
-from ..suggesting import fresh_suggestion, heavy, suggest_all
-from ..workers import ALL_CORES, Workers
+from ..learning.lessons import Learned, Tutor
 from .doubt import Doubt
 from .queue import UNFINISHED
 

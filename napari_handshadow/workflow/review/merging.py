@@ -26,10 +26,10 @@ from ...project import (
     matching_ids,
 )
 from .. import labelling
-from ..batch import Batch, Job, Progress, images, no_progress
+from ..batches.batch import Batch, Job, Progress, images, no_progress
 from ..dataset import Dataset
 from ..gestures.merging import merge_tags
-from ..lessons import adopt_classes, project_at
+from ..learning.lessons import adopt_classes, project_at
 
 #: The least score of a conflict, as 0 would mean none.
 _SLIGHT = 1e-6

@@ -17,13 +17,14 @@ from ...project import (
     Settings,
     new_uuid,
 )
-from .. import edits, labelling
-from ..batch import Job, images
+from .. import labelling
+from ..batches.batch import Job, images
+from ..batches.suggesting import suggestion_for
 from ..clips.model import Models
-from ..display import Look, for_screen
-from ..history import History
+from ..editing import edits
+from ..editing.display import Look, for_screen
+from ..editing.history import History
 from ..labelling import Recipe
-from ..suggesting import suggestion_for
 
 THUMBNAIL = 256, 192
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ...project import Concern, Item, Status
-from ..batch import images
+from ..batches.batch import images
 from ..clips.clip import frames
 from ..dataset import Dataset
 

@@ -4,8 +4,8 @@ from dataclasses import replace
 from datetime import datetime
 
 from ...project import Annotation, Item, Project, ProjectError, Status, Version
-from .. import edits
-from ..history import History
+from ..editing import edits
+from ..editing.history import History
 
 
 def state_of(version: Version) -> Annotation:

@@ -14,7 +14,7 @@ from ...labels import IGNORE, LIT
 from ...media import UnreadableImage
 from ...project import ProjectError
 from ...project.location import at_home
-from ..batch import Job
+from ..batches.batch import Job
 from ..clips.model import Models
 from ..dataset import Dataset
 from ..labelling import Recipe, starting_labels

@@ -10,11 +10,11 @@ import numpy as np
 from ...labels import PENUMBRA, SHADOW
 from ...metrics import Agreement
 from ...project import Item, Project
-from ..batch import Batch, Job, Progress, no_progress
+from ..batches.batch import Batch, Job, Progress, no_progress
 from ..clips.model import Models, methods
 from ..dataset import Dataset
 from ..labelling import Recipe
-from ..lessons import Tutor
+from ..learning.lessons import Tutor
 from .candidates import ByMasks, ByMethod
 from .sheet import error_picture
 from .truth import Target, Truth, approved_items, folds_of, targets_of

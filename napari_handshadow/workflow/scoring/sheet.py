@@ -9,7 +9,7 @@ from PIL import Image
 
 from ...formats.captions import write_caption
 from ...labels import IGNORE
-from ..display import Look, for_screen
+from ..editing.display import Look, for_screen
 
 _SIDE, _COLUMNS, _LINE, _GAP = 260, 3, 18, 8
 # Apart under the common kinds of colour blindness.

@@ -8,7 +8,7 @@ import numpy as np
 
 from ...labels import HAND
 from ...project import ProjectError, Settings
-from ..batch import Batch, Job, Progress, images, no_progress
+from ..batches.batch import Batch, Job, Progress, images, no_progress
 from ..dataset import Dataset
 from ..labelling import Recipe
 from .candidates import ByMethod

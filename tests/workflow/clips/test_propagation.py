@@ -177,7 +177,7 @@ _PROPAGATE_FOR_EVER = """
 import sys
 from pathlib import Path
 from napari_handshadow.workflow.dataset import open_dataset
-from napari_handshadow.workflow.session import Session
+from napari_handshadow.workflow.editing.session import Session
 from napari_handshadow.workflow.warm_up import WarmUp
 WarmUp._run = lambda self: self._finished.set()
 session = Session(open_dataset(Path(sys.argv[1])))

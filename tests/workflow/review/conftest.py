@@ -2,8 +2,8 @@ import pytest
 
 from napari_handshadow.media import read_photo
 from napari_handshadow.project import Annotation, Revision
-from napari_handshadow.workflow import edits
 from napari_handshadow.workflow.dataset import open_dataset
+from napari_handshadow.workflow.editing import edits
 
 
 @pytest.fixture

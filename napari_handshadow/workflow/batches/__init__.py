@@ -1,0 +1,1 @@
+"""Work on many images at once: here, in other processes, or on a cluster."""

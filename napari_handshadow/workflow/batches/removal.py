@@ -1,0 +1,185 @@
+"""Removing the shadows of a whole project, and writing the results."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ...formats import Destination, ExportError
+from ...formats.computed import NOTE, computed_files
+from ...formats.shelf import Shelf
+from ...labels import SHADOW
+from ...media import read_photo
+from ...project import Annotation, Item, Project, ProjectError, Settings, Status
+from ...project.location import at_home
+from .. import labelling
+from ..clips.videos import video_names, write_clip
+from ..dataset import Dataset
+from ..exports.exporting import image_names
+from ..labelling import Recipe
+from ..learning.lessons import Learned
+from .batch import Batch, Job, Progress, images, no_progress
+from .suggesting import heavy, store_frames_suggestions, suggestion_for
+from .workers import ALL_CORES, Workers
+
+if TYPE_CHECKING:
+    from ...matte import Removal, ShadowRemover
+
+NO_SHADOW_CLASS = "This project does not label shadows. Tick Shadow under Classes in the editor."
+
+
+@dataclass
+class Removed:
+    folder: Path
+    written: int = 0
+    #: Among the written.
+    unapproved: int = 0
+    resumed: int = 0
+    left_out: int = 0
+    #: The clips without their shadows.
+    videos: list[str] = field(default_factory=list)
+    failures: dict[str, str] = field(default_factory=dict)
+
+    def __str__(self) -> str:
+        remarks = {
+            "used labels that nobody has approved": self.unapproved,
+            "came from an interrupted run": self.resumed,
+            "left out": self.left_out,
+            "failed": len(self.failures),
+        }
+        first = f"Wrote {images(self.written)} without shadows, and mattes, to {self.folder}."
+        if self.videos:
+            more = f" and {len(self.videos) - 1} more" * (len(self.videos) > 1)
+            first += f" As video: {self.videos[0]}{more}."
+        return " ".join([first, *(f"{count} {what}." for what, count in remarks.items() if count)])
+
+
+def removed(remover: "ShadowRemover", annotation: Annotation) -> "Removal":
+    from ...matte import Weights
+
+    marks = annotation.flaws.unpack() if annotation.flaws else None
+    return remover.remove(weights=Weights(*annotation.weights), marks=marks)
+
+
+def remove_all(
+    dataset: Dataset,
+    folder: Path,
+    learned: Learned | None = None,
+    *,
+    approved_only: bool = False,
+    progress: Progress = no_progress,
+    workers: Workers = ALL_CORES,
+) -> Removed:
+    """For every image that was not skipped, by its approved labels or else those it has now.
+
+    It may run on any thread. It is cancelled, and goes on after an interruption, as `export` does.
+    """
+    summary = Removed(at_home(folder).resolve())
+    names = dict(zip((item.id for item in dataset.items), image_names(dataset), strict=True))
+
+    def is_wanted(job: Job) -> bool:
+        annotation = job.annotation
+        wanted = annotation.status != Status.SKIPPED and (annotation.approved or not approved_only)
+        summary.left_out += not wanted
+        return bool(wanted)
+
+    with Project(dataset.project.path) as project:
+        if SHADOW not in project.labelled:
+            raise ProjectError(NO_SHADOW_CLASS)
+        batch = Batch(project, progress, summary.failures, workers)
+        settings, recipe = project.settings, Recipe.of(project, learned)
+        try:
+            with Destination(summary.folder) as destination:
+                shelf, planned = Shelf(destination), {}
+                if not approved_only:
+                    summary.failures |= store_frames_suggestions(
+                        project, dataset, dataset.items, progress
+                    )
+
+                def is_due(job: Job) -> bool:
+                    drafts = None if job.annotation.approved else (recipe.key, settings.suggestions)
+                    key = job.key(drafts)
+                    entry = _entry(job, names[job.item.id]) | dataset.place_in_clip(job.item)
+                    planned[job.item.id] = key, entry
+                    summary.resumed += (was_there := shelf.has(key))
+                    return not was_there
+
+                work = partial(files_for, settings=settings, recipe=recipe)
+                jobs = filter(is_due, filter(is_wanted, batch.jobs(dataset.items)))
+                for job, files in batch.run(work, jobs, heavy(recipe, len(dataset.items))):
+                    shelf.put(planned[job.item.id][0], files)
+                keys = {
+                    id: key
+                    for id, (key, e) in planned.items()
+                    if e["source"] not in summary.failures
+                }
+                summary.videos = _write_clips(dataset, destination, keys, batch)
+                entries = [
+                    entry | {"files": shelf.move_in(key, names[id])}
+                    for id, (key, entry) in planned.items()
+                    if id in keys
+                ]
+                summary.written = len(entries)
+                summary.unapproved = sum(not entry["labels_approved"] for entry in entries)
+                if not entries:
+                    reasons = [f"{path}: {why}" for path, why in summary.failures.items()]
+                    why = reasons[:5] or ["Every image is skipped or not approved."]
+                    raise ExportError(" ".join(["Nothing to write.", *why]))
+                destination.finish({"format": "shadow-removal", "note": NOTE, "images": entries})
+        except OSError as error:
+            raise ExportError(f"Cannot write to {summary.folder}: {error.strerror}.") from error
+    return summary
+
+
+def _write_clips(
+    dataset: Dataset, destination: Destination, keys: dict[int, str], batch: Batch
+) -> list[str]:
+    """From the frames that wait on the shelf."""
+    shelf, written = Shelf(destination), []
+
+    def pictures(items: list[Item]) -> Iterator[tuple[Item, np.ndarray]]:
+        for done, item in enumerate(items):
+            batch.progress(done, len(items))
+            if item.id in keys:
+                yield item, read_photo(shelf.part(keys[item.id], 0)).pixels
+
+    for name, stem in video_names(dataset).items():
+        clip, file = dataset.clips[name], f"{stem}-shadow-free.mp4"
+        if write_clip(destination, file, clip, pictures(clip.items), batch.failures, NOTE):
+            written.append(file)
+    return written
+
+
+def files_for(job: Job, settings: Settings, recipe: Recipe) -> dict[str, bytes]:
+    """One image's files, by their paths with ``*`` for its name."""
+    from ...matte import ShadowRemover
+
+    annotation = job.annotation
+    if job.head and job.head.is_automatic:
+        annotation = suggestion_for(job, recipe) or annotation
+    pixels = job.photo(annotation).pixels
+    if annotation.approved:
+        if SHADOW not in annotation.approved_classes:
+            raise ProjectError("Its shadows were not labelled when it was approved.")
+        # Unfolded, so that a hand stays untouched even if the project has stopped labelling it.
+        labels = annotation.approved.unpack()
+    else:
+        annotation = job.in_effect(annotation, settings, recipe.classes)
+        labels = labelling.draft_labels(annotation, pixels, recipe.classes, recipe.learned)
+    removal = removed(ShadowRemover(pixels, labels), annotation)
+    return computed_files(removal.image, removal.matte, is_frame=bool(job.item.clip))
+
+
+def _entry(job: Job, name: str) -> dict[str, object]:
+    annotation = job.annotation
+    return {
+        "name": name,
+        "source": job.item.name,
+        "computed": True,
+        "labels_approved": annotation.approved is not None,
+        "weights": annotation.weights,
+        "spots_marked": annotation.flaws is not None,
+    }

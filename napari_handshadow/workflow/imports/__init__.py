@@ -1,0 +1,1 @@
+"""Bringing labels from elsewhere into a project."""
