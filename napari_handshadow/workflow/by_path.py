@@ -27,7 +27,7 @@ def import_labels(
     project: AnyPath | None = None,
     **options: Any,
 ) -> importing.Imported:
-    """As ``handshadow import``. The options are those of `workflow.imports.importing.import_labels`."""
+    """As ``handshadow import``, with the options of `imports.importing.import_labels`."""
     with opened_for_import(Path(source), Path(project) if project else None, task, clip) as opened:
         dataset, is_blank = opened
         return importing.import_labels(
