@@ -103,11 +103,11 @@ def test_skin_colour_makes_up_for_labels_that_run_the_fingers_together():
 
 
 def test_a_hand_is_found_in_clutter_without_labels():
-    scene, _ = posed_hand(6, "horns", "desk")
-    pose = estimate_poses(scene.image, None)[0]
-    assert score(pose, scene.keypoints) > 0.9
-    ignored = estimate_poses(scene.image, np.zeros_like(scene.labels))[0]
-    np.testing.assert_array_equal(ignored.keypoints, pose.keypoints)
+    scenes = [posed_hand(seed, "horns", "desk")[0] for seed in range(4, 16)]
+    poses = [estimate_poses(scene.image, None)[0] for scene in scenes]
+    assert np.mean([score(p, s.keypoints) for p, s in zip(poses, scenes, strict=True)]) > 0.9
+    ignored = estimate_poses(scenes[0].image, np.zeros_like(scenes[0].labels))[0]
+    np.testing.assert_array_equal(ignored.keypoints, poses[0].keypoints)
 
 
 def test_the_background_may_have_any_class(three):

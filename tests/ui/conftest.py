@@ -1,3 +1,5 @@
+import gc
+
 import numpy as np
 import pytest
 from napari import settings
@@ -62,6 +64,13 @@ class User:
             midway()
         self.qtbot.wait(20)
         QTest.mouseRelease(self.canvas, button, pos=self.at(end))
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _settled_heap():
+    """napari collects garbage several times a test, which takes seconds over all that is loaded."""
+    gc.collect()
+    gc.freeze()
 
 
 @pytest.fixture
