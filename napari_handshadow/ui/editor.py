@@ -236,7 +236,7 @@ class Editor(QObject):
         canvas.painter.filled.connect(self._on_filled)
         canvas.painter.asked.connect(self.do)
         canvas.painter.changed.connect(self._woken)
-        canvas.poses.edited.connect(self.change)
+        canvas.poses.edited.connect(self._on_pose_edited)
         canvas.poses.changed.connect(self.changed)
         return canvas
 
@@ -307,6 +307,16 @@ class Editor(QObject):
                     self.session.mark_flaw(patch)
                 else:
                     self.session.paint(patch, pin=pin)
+
+    def _on_pose_edited(self, edit: Callable[[Session], object]) -> None:
+        def edit_and_tell(session: Session) -> None:
+            before = session.poses.current or ()
+            edit(session)
+            for old, new in zip(before, session.poses.current or (), strict=False):
+                if old.side != new.side:
+                    self.notice = f"That fits a {new.side} hand better, so it is one now."
+
+        self.change(edit_and_tell)
 
     def _on_filled(self, row: int, column: int) -> None:
         if self.canvas and not self.canvas.painter.is_marking:

@@ -45,5 +45,11 @@ def test_import_answer_snap_approve_and_export(user, tmp_path):
     assert "three shares" in run(user, "Export now", panel)
     panel.split.setText("0,0,100")
     assert "(1 test)" in run(user, "Export now", panel)
-    coco = json.loads((tmp_path / "photos-export/annotations/instances_test.json").read_text())
+    coco = json.loads((tmp_path / "photos-coco/annotations/instances_test.json").read_text())
     assert sum(a["area"] for a in coco["annotations"]) == (snapped == 2).sum()
+
+    panel.format.setCurrentText("png")
+    assert panel.folder.value == tmp_path / "photos-export"  # so the COCO set is not replaced
+    panel.folder.value = tmp_path / "mine"
+    panel.format.setCurrentText("voc")
+    assert panel.folder.value == tmp_path / "mine"

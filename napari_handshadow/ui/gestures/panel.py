@@ -123,7 +123,8 @@ class Gestures(Panel):
 
     def _next(self, session: Session) -> None:
         if session.clips.clip and not session.gestures.pick_next():
-            raise ProjectError("No gesture is suggested in this clip.")
+            so_far = " yet" if session.gestures.watcher.is_busy else ""
+            raise ProjectError(f"No gesture is suggested in this clip{so_far}.")
 
     def _show_network(self) -> None:
         self.window_on_network = self.window_on_network or NetworkWindow(self)

@@ -19,12 +19,13 @@ class Drawers(Panel):
         self.panels = panels
         self._buttons = {title: button(title, partial(self.toggle, title)) for title in panels}
         self._open: str | None = None
-        buttons = list(self._buttons.values())
-        for first in range(0, len(buttons), _PER_ROW):
-            self.add_row(*buttons[first : first + _PER_ROW])
         for title, panel in panels.items():
             self._buttons[title].setCheckable(True)
             self.column.addWidget(panel)
+        # Last, so that a button stays under the mouse when its drawer opens.
+        buttons = list(self._buttons.values())
+        for first in range(0, len(buttons), _PER_ROW):
+            self.add_row(*buttons[first : first + _PER_ROW])
         self._show_only(None)
 
     def toggle(self, title: str | None) -> None:
@@ -42,4 +43,4 @@ class Drawers(Panel):
         for name, panel in self.panels.items():
             panel.setVisible(name == self._open)
             self._buttons[name].setChecked(name == self._open)
-            self._buttons[name].setText(f"{name} {'▾' if name == self._open else '▸'}")
+            self._buttons[name].setText(f"{name} {'▴' if name == self._open else '▸'}")

@@ -54,13 +54,31 @@ class Exporting(Panel):
         self.add_row(QLabel("Group by"), self.group_by, button("Table…", self._pick_table))
         self.add_row(self.job)
         self._project: Path | None = None
+        self._offered = Path()
+        self.format.currentIndexChanged.connect(self._follow_format)
 
     def show_session(self, session: Session) -> None:
         self.no_blurred.setVisible(bool(session.dataset.clips))
         if session.project.path != self._project:
             self._project = session.project.path
-            self.folder.value = _usual_folder(session, "export")
+            self.unapproved.setChecked(False)
+            self.format.setCurrentIndex(0)
+            self._offer_folder(session)
             self.job.tell("")
+
+    @property
+    def _purpose(self) -> str:
+        return self.format.currentData() if self.format.currentIndex() else "export"
+
+    def _offer_folder(self, session: Session) -> None:
+        """Each format has its own, so that one export does not replace another."""
+        root = session.project.root
+        self.folder.value = root.parent / f"{root.name}-{self._purpose}"
+        self._offered = Path(str(self.folder.value))
+
+    def _follow_format(self) -> None:
+        if self.editor.session and Path(str(self.folder.value)) == self._offered:
+            self._offer_folder(self.editor.session)
 
     def _pick_table(self) -> None:
         chosen, _ = QFileDialog.getOpenFileName(self, "Groups", "", "Tables (*.csv *.tsv *.txt)")
@@ -69,11 +87,8 @@ class Exporting(Panel):
     def _work(self, session: Session) -> Work | None:
         for field in self.findChildren(QLineEdit):
             field.clearFocus()
-        format, folder = self.format.currentData(), Path(str(self.folder.value))
-        purpose, unapproved = "export" if format in WRITERS else format, self.unapproved.isChecked()
-        if folder == _usual_folder(session, "export"):  # other things must not replace the masks
-            folder = _usual_folder(session, purpose)
-        folder = folder_for(session, folder, purpose)
+        format, unapproved = self.format.currentData(), self.unapproved.isChecked()
+        folder = folder_for(session, Path(str(self.folder.value)), self._purpose)
         if format == OVERLAY:
             return partial(export_overlays, session.dataset, folder)
         if format == GESTURES:
@@ -93,11 +108,6 @@ class Exporting(Panel):
             group_by=self.group_by.text().strip() or None,
             learned=session.learner.learned,
         )
-
-
-def _usual_folder(session: Session, purpose: str) -> Path:
-    root = session.project.root
-    return root.parent / f"{root.name}-{purpose}"
 
 
 def _export(session: Session, folder: Path, split: str, **options: Any) -> Summary:

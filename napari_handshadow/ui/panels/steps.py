@@ -35,7 +35,7 @@ class Steps(Panel):
     def show_session(self, session: Session) -> None:
         image = session.image
         possible = {
-            "approve": image.mask is not None and not image.problem,
+            "approve": bool(image.mask) and not (image.problem or session.poses.is_preparing),
             "previous": session.index > 0,
             "next": session.index + 1 < len(session.items),
             "undo": session.can_undo,

@@ -27,6 +27,8 @@ class PoseCommands:
         """None where the mask is approved alone. It raises if the user must look first."""
         if not session.poses.is_on or session.poses.problem or session.image.problem:
             return None
+        if session.poses.is_preparing:
+            raise ProjectError("Not approved: keypoints are being prepared, for about a minute.")
         poses = session.poses.current
         if poses is None or poses != self._overlay.seen:
             raise ProjectError("Not approved: the keypoints were not on screen yet.")

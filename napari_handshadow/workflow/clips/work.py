@@ -191,6 +191,8 @@ class ClipWork(Playhead):
             raise ProjectError("Select frames first: hold Shift and drag along the timeline.")
         if not self._project.settings.suggestions:
             raise ProjectError("Approving a range needs suggestions. Turn them on under Options.")
+        if self.job and not self.job.is_approval:
+            raise ProjectError("Not approved: the labels are still changing. Wait, or cancel that.")
         clip, numbers, path = self.clip, self.selection, self._project.path
         shown_by = self._teacher.model if self._teacher else None
 

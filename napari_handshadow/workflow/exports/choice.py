@@ -81,7 +81,7 @@ def choose(
         else:
             chosen.items.append(item)
     if len(chosen.items) < len(candidates):
-        chosen.notes.append("Approve those again, or export fewer classes.")
+        chosen.notes.append("Approve those again, or untick the classes that they lack.")
     return chosen
 
 

@@ -7,7 +7,15 @@ import numpy as np
 import pytest
 from footage import scene
 
-from napari_handshadow.project import Annotation, Origin, Packed, Project, Revision, Status
+from napari_handshadow.project import (
+    Annotation,
+    Origin,
+    Packed,
+    Project,
+    ProjectError,
+    Revision,
+    Status,
+)
 from napari_handshadow.workflow.clips import job
 from napari_handshadow.workflow.clips.model import ClipModel
 from napari_handshadow.workflow.clips.worth import most_worth
@@ -204,3 +212,12 @@ def test_a_kill_leaves_the_project_whole(session, video, paint):
             assert item.status == state.status
             assert state.start is None or state.start.unpack().shape == (96, 128)
     assert found[0] == keyframe
+
+
+def test_a_range_is_not_approved_while_its_labels_are_changing(session):
+    session.clips.propagate()
+    session.clips.select(3, 6)
+    with pytest.raises(ProjectError, match="still changing"):
+        session.clips.approve_selection()
+    session.wait()
+    assert {state.status for state in states(session)} == {Status.SUGGESTED}
