@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 from scipy.optimize import minimize
 from scipy.special import softmax
+from threadpoolctl import threadpool_limits
 
 from napari_handshadow.labels import IGNORE, LIT, SHADOW
 from napari_handshadow.regions.photo import resized
@@ -83,9 +84,11 @@ class Taught:
         logits = self.untaught(evidence)
         if self._layers:
             inner, bias, outer = self._layers
-            shifts = outer @ np.maximum(inner @ _features(frame, evidence) + bias, 0)
-            for plane, shift in zip(logits, shifts, strict=True):
-                plane += resized(shift.reshape(frame.half.shape[:2]), frame.shape)
+            # Row by row, the products are too small for BLAS to start threads that fight ours.
+            rows = _features(frame, evidence).reshape(-1, *frame.half.shape[:2]).swapaxes(0, 1)
+            shifts = outer @ np.maximum(inner @ rows + bias, 0)
+            for plane, shift in zip(logits, shifts.swapaxes(0, 1), strict=True):
+                plane += resized(shift, frame.shape)
             logits = _behind_best(logits, len(logits))
         return logits
 
@@ -120,7 +123,8 @@ class Taught:
             return _DECAY * weights @ weights - np.log(right).mean(), slope
 
         guess = random.normal(0, 0.1, split + _HIDDEN * len(self.classes))
-        best = minimize(loss, guess, jac=True, method="L-BFGS-B", options={"maxiter": _ROUNDS})
+        with threadpool_limits(1):
+            best = minimize(loss, guess, jac=True, method="L-BFGS-B", options={"maxiter": _ROUNDS})
         inner, outer = layers(best.x)
         scaled = inner[:, :-1] / spread
         return scaled, inner[:, -1:] - scaled @ mean, outer
