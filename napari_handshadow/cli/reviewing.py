@@ -8,7 +8,7 @@ from dataclasses import asdict, replace
 from itertools import islice
 from pathlib import Path
 
-from ..formats.contact_sheet import MOST_TILES, TILE_SIZE, contact_sheet
+from ..formats.writing.contact_sheet import MOST_TILES, TILE_SIZE, contact_sheet
 from ..project import ProjectError
 from ..workflow.batches.batch import images
 from ..workflow.batches.suggesting import suggest_all

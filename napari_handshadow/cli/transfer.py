@@ -7,7 +7,7 @@ from contextlib import suppress
 from typing import Any
 
 from ..formats import LabelsError
-from ..formats.splits import parse_shares
+from ..formats.splits.dealing import parse_shares
 from ..project import Status
 from ..workflow.by_path import opened_for_import
 from ..workflow.clips.videos import OVERLAY, export_overlays

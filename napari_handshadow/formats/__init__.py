@@ -1,12 +1,12 @@
-"""Dataset formats: a module for each, with its writer and its reader."""
+"""Dataset formats. `layouts` has a module for each, and the other folders what they share."""
 
-from .destination import MANIFEST_NAME, Destination, ExportError, accepts_export
-from .legend import Legend, read_labels
-from .matching import Matches, find_files, match_names
-from .names import unique_names
-from .reading import LabelsError
+from .masks.legend import Legend, read_labels
+from .matching.names import Matches, find_files, match_names
+from .reading.source import LabelsError
 from .writers import KEYPOINT_WRITERS, WRITERS
-from .writing import Example, Writer
+from .writing.destination import MANIFEST_NAME, Destination, ExportError, accepts_export
+from .writing.file_names import unique_names
+from .writing.writer import Example, Writer
 
 __all__ = [
     "KEYPOINT_WRITERS",

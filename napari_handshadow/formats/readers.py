@@ -8,12 +8,12 @@ from pathlib import Path
 
 from ..media import UnreadableImage
 from ..media.folders import is_mask_folder, is_photo_folder
-from .destination import MANIFEST_NAME
 from .layouts import cdnet, coco, cvat, imagefolder, labelme, own, shadow_sets, voc, yolo
-from .matching import MASK_SUFFIXES, find_files
-from .reading import LabelsError, Listing, Source
-from .text_files import read_json
-from .zips import unpacked
+from .matching.names import MASK_SUFFIXES, find_files
+from .reading.source import LabelsError, Listing, Source
+from .reading.text_files import read_json
+from .reading.zips import unpacked
+from .writing.destination import MANIFEST_NAME
 
 _SUFFIXES = (*MASK_SUFFIXES, ".json", ".jsonl", ".txt", ".xml", ".yaml", ".yml")
 

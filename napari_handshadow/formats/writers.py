@@ -10,7 +10,7 @@ from .layouts.masks import Png, Tiff
 from .layouts.shadow_sets import Istd, Sbu
 from .layouts.voc import Voc
 from .layouts.yolo import Yolo, YoloSemantic
-from .writing import Writer
+from .writing.writer import Writer
 
 WRITERS: dict[str, type[Writer]] = {
     "png": Png,

@@ -15,7 +15,7 @@ from footage import numbered, write_video
 
 from napari_handshadow import export_labels, import_labels
 from napari_handshadow.formats import MANIFEST_NAME, ExportError, LabelsError, Legend, read_labels
-from napari_handshadow.formats.groups import groups_of
+from napari_handshadow.formats.splits.groups import groups_of
 from napari_handshadow.media import UnreadableImage, Video, read_header, read_photo
 
 ROUNDS = int(os.environ.get("FUZZ_ROUNDS", 10))

@@ -6,7 +6,7 @@ import tifffile
 from numpy.testing import assert_array_equal
 
 from napari_handshadow.formats import Legend, read_labels
-from napari_handshadow.formats.mask_file import read_mask
+from napari_handshadow.formats.masks.mask_file import read_mask
 from napari_handshadow.media import UnreadableImage
 
 y, x = np.mgrid[:96, :128]

@@ -7,9 +7,9 @@ import PIL.ImageDraw
 from numpy.testing import assert_array_equal
 from skimage.measure import points_in_poly
 
-from napari_handshadow.formats import polygons
-from napari_handshadow.formats.drawing import Drawing
 from napari_handshadow.formats.layouts import labelme
+from napari_handshadow.formats.masks import polygons
+from napari_handshadow.formats.masks.drawing import Drawing
 
 
 def test_rings_fill_to_exactly_their_mask():

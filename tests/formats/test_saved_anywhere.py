@@ -14,8 +14,8 @@ from numpy.testing import assert_array_equal
 
 from napari_handshadow import export_labels, import_labels
 from napari_handshadow.formats import WRITERS, ExportError, LabelsError, Legend, read_labels
-from napari_handshadow.formats.captions import write_caption
-from napari_handshadow.formats.groups import groups_of
+from napari_handshadow.formats.splits.groups import groups_of
+from napari_handshadow.formats.writing.captions import write_caption
 from napari_handshadow.media import UnreadableImage
 from napari_handshadow.project import Project
 

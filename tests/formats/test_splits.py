@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 from napari_handshadow.formats import ExportError
-from napari_handshadow.formats.groups import groups_of
-from napari_handshadow.formats.splits import Member, clip_of, deal, likeness, parse_shares
+from napari_handshadow.formats.splits.dealing import Member, clip_of, deal, likeness, parse_shares
+from napari_handshadow.formats.splits.groups import groups_of
 
 THIRDS = parse_shares("1,1,1")
 

@@ -11,12 +11,12 @@ import numpy as np
 
 from ...labels import HAND, IGNORE, LIT, PENUMBRA, SHADOW
 from ...media import UnreadableImage
-from .. import pictures
-from ..levels import BACKGROUND, VOID, Value
-from ..names import unique_names
-from ..reading import Listing, Source
-from ..text_files import naming, read_text
-from ..writing import Encoded, Entries, Entry, Example, SharedFiles, Writer, mapped
+from ..masks.levels import BACKGROUND, VOID, Value
+from ..reading.source import Listing, Source
+from ..reading.text_files import naming, read_text
+from ..writing import pictures
+from ..writing.file_names import unique_names
+from ..writing.writer import Encoded, Entries, Entry, Example, SharedFiles, Writer, mapped
 
 _MOVING = "moving"
 _NUMBERED = re.compile(r"\bgt(\d+)\.\w+$", re.I)

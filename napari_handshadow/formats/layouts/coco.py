@@ -11,13 +11,22 @@ import numpy as np
 
 from ...labels import IGNORE
 from ...media import UnreadableImage
-from .. import pictures, polygons
-from ..drawing import Crop, Drawing
-from ..levels import VOID
-from ..mask_file import Mask
-from ..reading import Labelled, Shape, Source, check_class_count, class_name, relative_name, whole
-from ..text_files import faults_explained
-from ..writing import (
+from ..masks import polygons
+from ..masks.drawing import Crop, Drawing
+from ..masks.levels import VOID
+from ..masks.mask_file import Mask
+from ..reading.source import (
+    Labelled,
+    Shape,
+    Source,
+    check_class_count,
+    class_name,
+    relative_name,
+    whole,
+)
+from ..reading.text_files import faults_explained
+from ..writing import pictures
+from ..writing.writer import (
     Encoded,
     Entries,
     Entry,

@@ -9,12 +9,20 @@ from xml.etree import ElementTree
 import numpy as np
 
 from ...media import UnreadableImage
-from .. import polygons
-from ..drawing import Drawing, check_point_count, checked_shape
-from ..mask_file import Mask
-from ..reading import Labelled, Listing, Shape, Source, check_class_count, relative_name, whole
-from ..text_files import faults_explained, read_xml
-from ..writing import Encoded, Entries, Example, SharedFiles
+from ..masks import polygons
+from ..masks.drawing import Drawing, check_point_count, checked_shape
+from ..masks.mask_file import Mask
+from ..reading.source import (
+    Labelled,
+    Listing,
+    Shape,
+    Source,
+    check_class_count,
+    relative_name,
+    whole,
+)
+from ..reading.text_files import faults_explained, read_xml
+from ..writing.writer import Encoded, Entries, Example, SharedFiles
 from .voc import Voc
 
 

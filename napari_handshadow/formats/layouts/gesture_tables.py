@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ..tables import csv_file
-from ..writing import SharedFiles, json_with_lists
+from ..writing.tables import csv_file
+from ..writing.writer import SharedFiles, json_with_lists
 
 
 class TagRow(NamedTuple):

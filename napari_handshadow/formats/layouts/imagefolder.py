@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import Any
 
 from ...media import UnreadableImage
-from .. import pictures
-from ..levels import VOID, Value
-from ..reading import Listing, Source, check_class_count, class_name, relative_name
-from ..text_files import naming, read_json, read_lines
-from ..writing import Encoded, Entries, Example, SharedFiles, Writer
+from ..masks.levels import VOID, Value
+from ..reading.source import Listing, Source, check_class_count, class_name, relative_name
+from ..reading.text_files import naming, read_json, read_lines
+from ..writing import pictures
+from ..writing.writer import Encoded, Entries, Example, SharedFiles, Writer
 
 _FOLDERS = {"train": "train", "val": "validation", "test": "test"}
 

@@ -8,9 +8,9 @@ import numpy as np
 
 from ...labels import HAND
 from ...project import Pose
-from .. import pictures
-from ..tables import csv_file
-from ..writing import Encoded, Entries, Example, SharedFiles, Writer, json_with_lists
+from ..writing import pictures
+from ..writing.tables import csv_file
+from ..writing.writer import Encoded, Entries, Example, SharedFiles, Writer, json_with_lists
 from .coco import coco_image
 from .yolo import settings_file
 

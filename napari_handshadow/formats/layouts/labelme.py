@@ -17,13 +17,13 @@ import PIL.ImageDraw
 from ...labels import IGNORE
 from ...limits import MAX_LABELME_POINTS
 from ...media.errors import UnreadableImage, check_size, explained
-from .. import pictures
-from ..drawing import Crop, Drawing
-from ..levels import Value
-from ..mask_file import Mask
-from ..reading import Labelled, Shape, Source, relative_name
-from ..text_files import faults_explained, read_json
-from ..writing import Encoded, Example, Writer, mask_of_classes
+from ..masks.drawing import Crop, Drawing
+from ..masks.levels import Value
+from ..masks.mask_file import Mask
+from ..reading.source import Labelled, Shape, Source, relative_name
+from ..reading.text_files import faults_explained, read_json
+from ..writing import pictures
+from ..writing.writer import Encoded, Example, Writer, mask_of_classes
 
 _VOID = "__ignore__"
 _WITHOUT_AREA = ("line", "linestrip", "point", "points")

@@ -7,10 +7,18 @@ import numpy as np
 
 from ...labels import HAND, IGNORE, PENUMBRA, SHADOW
 from ...project import LabelClass
-from .. import pictures
-from ..levels import Value
-from ..names import unique_names
-from ..writing import Encoded, Entries, Example, SharedFiles, Writer, mask_of_classes, name_list
+from ..masks.levels import Value
+from ..writing import pictures
+from ..writing.file_names import unique_names
+from ..writing.writer import (
+    Encoded,
+    Entries,
+    Example,
+    SharedFiles,
+    Writer,
+    mask_of_classes,
+    name_list,
+)
 
 
 class Png(Writer):

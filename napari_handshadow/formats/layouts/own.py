@@ -18,16 +18,16 @@ from ...media import UnreadableImage, is_video, read_photo
 from ...media.errors import as_text
 from ...project import LabelClass, ProjectError
 from ...project.classes import check_classes
-from ..destination import MANIFEST_NAME
-from ..drawing import checked_shape
-from ..legend import Legend, class_ids
-from ..levels import distinct, positions
-from ..mask_file import Mask, read_mask
-from ..reading import Labelled, Listing, Shape, Source, class_name, whole
-from ..text_files import faults_explained, naming, read_json
-from ..training_set import EXACT_FOLDER, folded
+from ..masks.drawing import checked_shape
+from ..masks.legend import Legend, class_ids
+from ..masks.levels import distinct, positions
+from ..masks.mask_file import Mask, read_mask
+from ..reading.source import Labelled, Listing, Shape, Source, class_name, whole
+from ..reading.text_files import faults_explained, naming, read_json
 from ..writers import WRITERS
-from ..writing import Writer
+from ..writing.destination import MANIFEST_NAME
+from ..writing.training_set import EXACT_FOLDER, folded
+from ..writing.writer import Writer
 
 Readers = Mapping[str, Callable[[Listing], Source]]
 

@@ -6,10 +6,10 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from ...labels import LIT, PENUMBRA, SHADOW
-from .. import pictures
-from ..levels import Value
-from ..reading import Listing, Source
-from ..writing import Encoded, Entries, Example, SharedFiles, Writer, mapped, mask_of_classes
+from ..masks.levels import Value
+from ..reading.source import Listing, Source
+from ..writing import pictures
+from ..writing.writer import Encoded, Entries, Example, SharedFiles, Writer, mapped, mask_of_classes
 
 _SBU_FOLDERS = {"train": "SBUTrain4KRecoveredSmall", "val": "SBU-Val", "test": "SBU-Test"}
 _ESTIMATES = (

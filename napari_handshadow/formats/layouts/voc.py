@@ -7,12 +7,12 @@ import numpy as np
 
 from ...labels import IGNORE
 from ...media import UnreadableImage
-from .. import pictures
-from ..levels import BACKGROUND, VOID, Value, value_of
-from ..mask_file import voc_palette
-from ..reading import Listing, Source, check_class_count, class_name
-from ..text_files import naming, read_lines
-from ..writing import Encoded, Entries, Example, SharedFiles, Writer
+from ..masks.levels import BACKGROUND, VOID, Value, value_of
+from ..masks.mask_file import voc_palette
+from ..reading.source import Listing, Source, check_class_count, class_name
+from ..reading.text_files import naming, read_lines
+from ..writing import pictures
+from ..writing.writer import Encoded, Entries, Example, SharedFiles, Writer
 from .masks import split_lists
 
 

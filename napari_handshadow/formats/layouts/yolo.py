@@ -11,13 +11,14 @@ import yaml
 
 from ...labels import LIT
 from ...media import UnreadableImage
-from .. import pictures, polygons
-from ..drawing import Crop, Drawing, check_point_count
-from ..levels import VOID, Value
-from ..mask_file import Mask
-from ..reading import Labelled, Listing, Shape, Source, check_class_count, class_name, whole
-from ..text_files import faults_explained, naming, read_lines, read_yaml
-from ..writing import Encoded, Entries, Example, SharedFiles, Writer, mask_of_classes
+from ..masks import polygons
+from ..masks.drawing import Crop, Drawing, check_point_count
+from ..masks.levels import VOID, Value
+from ..masks.mask_file import Mask
+from ..reading.source import Labelled, Listing, Shape, Source, check_class_count, class_name, whole
+from ..reading.text_files import faults_explained, naming, read_lines, read_yaml
+from ..writing import pictures
+from ..writing.writer import Encoded, Entries, Example, SharedFiles, Writer, mask_of_classes
 
 # Some readers round a coordinate and some cut it down. A quarter into the pixel suits both.
 _INSET = 0.25

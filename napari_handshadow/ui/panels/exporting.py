@@ -10,7 +10,7 @@ from qtpy.QtCore import Qt
 from qtpy.QtWidgets import QFileDialog, QLabel, QLineEdit
 
 from ...formats import KEYPOINT_WRITERS, WRITERS
-from ...formats.splits import parse_shares
+from ...formats.splits.dealing import parse_shares
 from ...workflow.clips.videos import OVERLAY, export_overlays
 from ...workflow.editing.session import Session
 from ...workflow.exports.exporting import Summary, export

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ...formats import Destination, ExportError
-from ...formats.computed import NOTE, computed_files
-from ...formats.shelf import Shelf
+from ...formats.writing.computed import NOTE, computed_files
+from ...formats.writing.shelf import Shelf
 from ...labels import SHADOW
 from ...media import read_photo
 from ...project import Annotation, Item, Project, ProjectError, Settings, Status

@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 
 from ...formats import Destination, ExportError, unique_names
-from ...formats.contact_sheet import overlaid
-from ...formats.video_file import write_video
+from ...formats.writing.contact_sheet import overlaid
+from ...formats.writing.video_file import write_video
 from ...project import Item, LabelClass, Project, Settings, Status
 from ...project.location import at_home
 from .. import labelling

@@ -9,13 +9,13 @@ from functools import partial
 from pathlib import Path, PurePosixPath
 
 from ...formats import KEYPOINT_WRITERS, WRITERS, Destination, ExportError, unique_names
-from ...formats.clip_splits import spread_clips
-from ...formats.contact_sheet import MOST_TILES
-from ...formats.frame_names import as_file
-from ...formats.groups import groups_of
 from ...formats.layouts.keypoints import KeypointWriter
-from ...formats.splits import Member, checked_shares, clip_of, deal, leaders_of
-from ...formats.training_set import TrainingSet
+from ...formats.matching.frames import as_file
+from ...formats.splits.clips import spread_clips
+from ...formats.splits.dealing import Member, checked_shares, clip_of, deal, leaders_of
+from ...formats.splits.groups import groups_of
+from ...formats.writing.contact_sheet import MOST_TILES
+from ...formats.writing.training_set import TrainingSet
 from ...project import Item, Project, Status
 from ...project.location import at_home
 from ..batches.batch import Batch, Progress, images, no_progress

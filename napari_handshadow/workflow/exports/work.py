@@ -5,10 +5,11 @@ from dataclasses import dataclass, replace
 import cv2
 import numpy as np
 
-from ...formats import Example, Writer, pictures
-from ...formats.computed import NOTE
+from ...formats import Example, Writer
 from ...formats.layouts.keypoints import KeypointWriter
-from ...formats.training_set import Rendered, rendered
+from ...formats.writing import pictures
+from ...formats.writing.computed import NOTE
+from ...formats.writing.training_set import Rendered, rendered
 from ...labels import folding_table
 from ...project import Origin, Settings, Status
 from .. import labelling

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from ...formats import LabelsError, Legend
-from ...formats.pairing import pair
+from ...formats.matching.pairing import pair
 from ...formats.readers import open_labels
 from ...labels import HAND, IGNORE, LIT, PENUMBRA, SHADOW
 from ...project import Project

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from ...formats import LabelsError, Legend, unique_names
-from ...formats.levels import BACKGROUND, NOISE, VOID, Value, distance, is_name, value_of
-from ...formats.survey import Survey
+from ...formats.masks.levels import BACKGROUND, NOISE, VOID, Value, distance, is_name, value_of
+from ...formats.masks.survey import Survey
 from ...labels import FIRST_OWN_CLASS, HAND, IGNORE, LIT, PENUMBRA, SHADOW
 from ...project import LabelClass, Project, ProjectError, matching_ids, new_class
 

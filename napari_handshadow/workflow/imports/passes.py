@@ -7,11 +7,11 @@ from functools import partial
 from typing import TypeVar
 
 from ...formats import LabelsError
-from ...formats.pairing import Pairing
-from ...formats.survey import Survey
+from ...formats.masks.survey import Survey
+from ...formats.matching.pairing import Pairing
 from ...project import Item, Project
 from ..batches.batch import Batch, Done, Progress, attempt, images
-from ..batches.parallel import in_order
+from ...parallel import in_order
 from .work import ImportJob, Method, glance, is_free, seems_stored, some
 
 Result = TypeVar("Result")

@@ -6,11 +6,11 @@ from typing import Literal
 import numpy as np
 
 from ...formats import Legend
-from ...formats.legend import class_ids
-from ...formats.mask_file import Mask
-from ...formats.orientation import fits_stored_better
-from ...formats.reading import Labelled, Shape
-from ...formats.survey import Glance
+from ...formats.masks.legend import class_ids
+from ...formats.masks.mask_file import Mask
+from ...formats.masks.orientation import fits_stored_better
+from ...formats.masks.survey import Glance
+from ...formats.reading.source import Labelled, Shape
 from ...labels import LIT
 from ...media import Header, UnreadableImage, read_header, read_photo, upright
 from ...project import Annotation, Packed, Status

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from ...formats.contact_sheet import overlaid
+from ...formats.writing.contact_sheet import overlaid
 from ...project import (
     TOGETHER,
     Annotation,

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from ...formats import Legend, find_files, match_names, read_labels
-from ...formats.mask_file import read_mask
+from ...formats.masks.mask_file import read_mask
 from ...labels import IGNORE, LIT
 from ...media import UnreadableImage
 from ...project import ProjectError

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from ...formats import Destination
-from ...formats.tables import csv_file
+from ...formats.writing.tables import csv_file
 from ...metrics import NAMES, Agreement, combined
 from .evaluate import Case, Evaluation
 from .sheet import sheet

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from ...formats.captions import write_caption
+from ...formats.writing.captions import write_caption
 from ...labels import IGNORE
 from ..editing.display import Look, for_screen
 

@@ -3,7 +3,7 @@ import pytest
 from numpy.testing import assert_array_equal
 
 from napari_handshadow import Review, import_labels, suggest_labels
-from napari_handshadow.formats.pictures import png
+from napari_handshadow.formats.writing.pictures import png
 from napari_handshadow.project import Annotation, Packed, Status
 from napari_handshadow.workflow.review.doubt import Doubt
 

@@ -12,7 +12,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, Self
 
-from .writing import json_with_lists
+from .writer import json_with_lists
 
 MANIFEST_NAME = "handshadow-export.json"
 _STAGING_SUFFIX = ".handshadow-partial"

@@ -7,8 +7,8 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from ..labels import IGNORE, LIT
-from ..media import UnreadableImage
+from ...labels import IGNORE, LIT
+from ...media import UnreadableImage
 from .levels import NOISE, Value, distance
 from .mask_file import Mask, full_scale, read_mask
 

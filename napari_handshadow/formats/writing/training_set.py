@@ -12,14 +12,14 @@ from typing import Any
 import cv2
 import numpy as np
 
-from ..labels import IGNORE, LIT, folding_table
+from ...labels import IGNORE, LIT, folding_table
+from ..splits.dealing import likeness
 from . import pictures
 from .contact_sheet import CONTACT_SHEET, contact_sheet, tile
 from .destination import Destination
 from .shelf import Shelf
-from .splits import likeness
 from .tables import csv_file
-from .writing import SPLITS, Entries, Entry, Example, Writer
+from .writer import SPLITS, Entries, Entry, Example, Writer
 
 EXACT_FOLDER = "exact-labels"
 FRAMES_TABLE = "frames.csv"

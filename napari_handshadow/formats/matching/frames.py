@@ -5,7 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable
 
-from ..media import is_video
+from ...media import is_video
 
 _NUMBER = re.compile(r"(.*?)[ ._#-]*(\d{1,9})(\D*)")
 #: What may stand beside the number in a mask's name, apart from the video's.

@@ -6,11 +6,11 @@ import cv2
 import numpy as np
 import PIL.Image
 
-from ..labels import IGNORE, LIT
-from ..project import LabelClass
+from ...labels import IGNORE, LIT
+from ...project import LabelClass
 from . import pictures
 from .captions import write_caption
-from .writing import Example
+from .writer import Example
 
 CONTACT_SHEET = "contact-sheet.jpg"
 MOST_TILES = 48

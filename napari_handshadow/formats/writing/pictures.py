@@ -11,8 +11,8 @@ import PIL.Image
 import tifffile
 from PIL.PngImagePlugin import putchunk
 
-from ..media.images import stored_layout
-from .writing import Example
+from ...media.images import stored_layout
+from .writer import Example
 
 _JPEG_OPTIONS = (
     *(cv2.IMWRITE_JPEG_QUALITY, 97),

@@ -9,8 +9,8 @@ from dataclasses import dataclass, field
 from heapq import nsmallest
 from pathlib import Path
 
-from ..media import IMAGE_SUFFIXES, is_hidden
-from .frame_names import frame_in, match_frames
+from ...media import IMAGE_SUFFIXES, is_hidden
+from .frames import frame_in, match_frames
 
 MASK_SUFFIXES = (*IMAGE_SUFFIXES, ".gif", ".npy")
 

@@ -11,14 +11,14 @@ from xml.parsers import expat
 import webencodings
 import yaml
 
-from ..limits import (
+from ...limits import (
     MAX_DATASET_BYTES,
     MAX_NESTING,
     MAX_PICTURE_BYTES,
     MAX_TEXT_BYTES,
     MAX_YAML_BYTES,
 )
-from ..media.errors import UnreadableImage, check_bytes
+from ...media.errors import UnreadableImage, check_bytes
 
 _MOST_BYTES = {
     **dict.fromkeys((".json", ".xml"), MAX_DATASET_BYTES),

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from .writing import SPLITS
+from ..writing.writer import SPLITS
 
 
 def spread_clips(

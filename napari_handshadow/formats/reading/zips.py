@@ -7,11 +7,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from ..limits import MAX_ZIP_BYTES
-from ..media import UnreadableImage, is_hidden
-from ..media.errors import check_bytes
-from .destination import MANIFEST_NAME
-from .reading import LabelsError, relative_name
+from ...limits import MAX_ZIP_BYTES
+from ...media import UnreadableImage, is_hidden
+from ...media.errors import check_bytes
+from ..writing.destination import MANIFEST_NAME
+from .source import LabelsError, relative_name
 from .text_files import most_bytes, naming
 
 

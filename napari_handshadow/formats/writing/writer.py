@@ -8,10 +8,10 @@ from typing import Any, ClassVar
 import cv2
 import numpy as np
 
-from ..labels import FIRST_OWN_CLASS, IGNORE, LIT
-from ..project import LabelClass, Poses
-from .levels import BACKGROUND, VOID, Value
-from .names import unique_names
+from ...labels import FIRST_OWN_CLASS, IGNORE, LIT
+from ...project import LabelClass, Poses
+from ..masks.levels import BACKGROUND, VOID, Value
+from .file_names import unique_names
 
 SPLITS = ("train", "val", "test")
 

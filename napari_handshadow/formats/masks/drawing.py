@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from .. import limits
-from ..media.errors import UnreadableImage, check_size
+from ... import limits
+from ...media.errors import UnreadableImage, check_size
+from ..reading.source import Shape, class_name, whole
 from .levels import BACKGROUND, distinct, positions
 from .mask_file import Mask
-from .reading import Shape, class_name, whole
 
 #: Which pixels of a box are inside a shape, and the box's top and left.
 Crop = tuple[np.ndarray, int, int]

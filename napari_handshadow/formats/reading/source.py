@@ -8,13 +8,13 @@ from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-from ..limits import MAX_DECLARED_CLASSES, MAX_NAME_LENGTH
-from ..media import UnreadableImage, is_hidden
-from ..media.errors import as_text
-from ..project import LabelClass
-from .levels import Value
-from .mask_file import Mask, read_mask
-from .matching import MASK_SUFFIXES
+from ...limits import MAX_DECLARED_CLASSES, MAX_NAME_LENGTH
+from ...media import UnreadableImage, is_hidden
+from ...media.errors import as_text
+from ...project import LabelClass
+from ..masks.levels import Value
+from ..masks.mask_file import Mask, read_mask
+from ..matching.names import MASK_SUFFIXES
 from .text_files import faults_explained
 
 Shape = tuple[int, int]

@@ -12,10 +12,10 @@ import PIL.ImageOps
 import tifffile
 from numpy.lib import format as npy
 
-from ..limits import MAX_PICTURE_BYTES
-from ..media.errors import UnreadableImage, check_file, check_size, check_values, explained
-from ..media.images import check_image, is_tiff, read_photo
-from ..media.tiff import has_more_pages
+from ...limits import MAX_PICTURE_BYTES
+from ...media.errors import UnreadableImage, check_file, check_size, check_values, explained
+from ...media.images import check_image, is_tiff, read_photo
+from ...media.tiff import has_more_pages
 from . import levels
 from .levels import VOID, Value, value_of
 

@@ -8,11 +8,11 @@ import unicodedata
 from collections.abc import Sequence
 from pathlib import Path
 
-from ..media import UnreadableImage
-from .destination import ExportError
-from .matching import NameIndex
-from .reading import relative_name
-from .text_files import read_lines
+from ...media import UnreadableImage
+from ..matching.names import NameIndex
+from ..reading.source import relative_name
+from ..reading.text_files import read_lines
+from ..writing.destination import ExportError
 
 _GROUP_HEADINGS = ("group", "person", "subject")
 

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from .destination import ExportError
-from .writing import SPLITS
+from ..writing.destination import ExportError
+from ..writing.writer import SPLITS
 
 _SIDE = 16
 #: How far a cell of the thumbnail may move when a photo is resized or saved again.

@@ -5,8 +5,8 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 
-from .matching import match_names
-from .reading import Labelled, Source
+from ..reading.source import Labelled, Source
+from .names import match_names
 
 
 @dataclass

@@ -1,0 +1,1 @@
+"""From a mask file or a list of shapes to class ids."""

@@ -1,0 +1,1 @@
+"""Which labels belong to which image."""

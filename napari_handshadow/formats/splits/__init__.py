@@ -1,0 +1,1 @@
+"""Which images go to train, validation and test."""
