@@ -10,7 +10,7 @@ from uuid import uuid4
 import imagecodecs
 import numpy as np
 
-from .database import ProjectError
+from .database import DamagedLabels
 from .poses import Poses
 
 
@@ -20,6 +20,10 @@ class Status(StrEnum):
     EDITED = "edited"
     APPROVED = "approved"
     SKIPPED = "skipped"
+
+    @property
+    def is_finished(self) -> bool:
+        return self in (Status.APPROVED, Status.SKIPPED)
 
 
 class Origin(StrEnum):
@@ -123,9 +127,9 @@ class Packed:
             array = np.empty(self.shape, np.uint8)
             size = len(imagecodecs.zstd_decode(self.data, out=array.reshape(-1).data))
         except (RuntimeError, ValueError, MemoryError) as error:
-            raise ProjectError("The stored labels are damaged.") from error
+            raise DamagedLabels from error
         if size != array.size:
-            raise ProjectError("The stored labels are cut short.")
+            raise DamagedLabels
         return array
 
 
@@ -172,12 +176,17 @@ class Annotation:
         return self.strokes is not None or self.pins is not None
 
     @property
-    def is_untouched(self) -> bool:
-        """Whether it holds at most a suggestion: none of the user's work, and no import."""
-        is_open = self.status in (Status.NEW, Status.SUGGESTED) and self.origin.follows_settings
+    def holds_work(self) -> bool:
+        """Whether the user has done anything to it. A suggestion or an import is not their work."""
+        is_open = self.status in (Status.NEW, Status.SUGGESTED)
         has_removal = self.flaws or self.weights != DEFAULT_WEIGHTS
         has_poses = self.poses is not None
-        return is_open and not (self.has_marks or self.approved or has_removal or has_poses)
+        return not is_open or bool(self.has_marks or self.approved or has_removal or has_poses)
+
+    @property
+    def is_untouched(self) -> bool:
+        """Whether it holds at most a suggestion: no work, and no import."""
+        return self.origin.follows_settings and not self.holds_work
 
 
 def new_uuid() -> str:

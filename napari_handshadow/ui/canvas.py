@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import napari
 import numpy as np
-from qtpy.QtCore import QObject, QTimer, Signal
+from qtpy.QtCore import QObject, Signal
 
 from ..workflow.editing.open_image import Mask, OpenImage
 from ..workflow.editing.session import Session
@@ -12,9 +12,8 @@ from .layers import Layers, Role
 from .painter import Painter, Tool
 from .poses.commands import PoseCommands
 from .poses.overlay import PoseOverlay
+from .timers import SEEN_AFTER_MS, countdown
 
-#: A mask that has been on screen for less than this cannot have been seen.
-_SEEN_AFTER_MS = 120
 #: After this much has gone to the screen, the other layers wait a frame, to keep frames short.
 _BYTES_PER_FRAME = 10_000_000
 _FRAME_GAP_MS = 20
@@ -43,13 +42,10 @@ class Canvas(QObject):
         self._keeps_preview = False
         #: What the view was before the keypoints tool, while that is in use.
         self._was_outlined: bool | None = None
-        self._dwell = self._timer(_SEEN_AFTER_MS)
-        self._dwell.timeout.connect(self._on_seen)
-        self._next_frame = self._timer(_FRAME_GAP_MS)
-        self._next_frame.timeout.connect(self.update)
+        self._dwell = countdown(self, SEEN_AFTER_MS, self._on_seen)
+        self._next_frame = countdown(self, _FRAME_GAP_MS, self.update)
         self._awaited: OpenImage | None = None
-        self._patience = self._timer(_LABELS_AWAITED_MS)
-        self._patience.timeout.connect(self.overdue)
+        self._patience = countdown(self, _LABELS_AWAITED_MS, self.overdue.emit)
         self.layers.renewed.connect(self._on_renewed)
         self.painter.painted.connect(self._on_painted)
 
@@ -239,9 +235,3 @@ class Canvas(QObject):
         self._stop_painting()
         self._show_mask(None)
         self.update()
-
-    def _timer(self, milliseconds: int) -> QTimer:
-        timer = QTimer(self)
-        timer.setSingleShot(True)
-        timer.setInterval(milliseconds)
-        return timer

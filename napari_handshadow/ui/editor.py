@@ -10,7 +10,7 @@ from time import strftime
 from typing import Any
 
 import napari
-from qtpy.QtCore import QObject, Qt, Signal
+from qtpy.QtCore import QObject, Qt, QTimer, Signal
 
 from ..labels import IGNORE_PIN
 from ..project import PROJECT_SUFFIX, LabelClass, ProjectError, data_folder
@@ -27,6 +27,7 @@ from .painter import Tool
 # Drawing a frame gives up the interpreter hundreds of times. At Python's usual 5 ms a turn, any
 # busy thread would stretch that frame to seconds.
 _THREAD_TURN_SECONDS = 0.0002
+_RETRY_MS = 100
 _ABOUT_LABELS = (
     *("snap", "ignore", "outline", "unsure", "add_hand"),
     *(Tool.PRECISE, Tool.POLYGON, Tool.FILL, Tool.KEYPOINTS),
@@ -173,6 +174,13 @@ class Editor(QObject):
             with self._reporting():
                 action(self.session)
 
+    def after_the_stroke(self, action: Callable[[], object]) -> None:
+        """For what ends by itself, and so may end while the mouse is down."""
+        if self.canvas and self.canvas.painter.is_dragging:
+            QTimer.singleShot(_RETRY_MS, partial(self.after_the_stroke, action))
+        elif self.session:
+            action()
+
     def peek(self, on: bool) -> None:
         if self.canvas:
             self.canvas.peek(on)
@@ -200,7 +208,7 @@ class Editor(QObject):
 
     def split_by_matte(self) -> None:
         def split(session: Session) -> None:
-            if session.split_by_matte():
+            if session.removal.split_labels():
                 self._show_labels()
                 self.notice = "Umbra and penumbra are now the matte's. Undo brings yours back."
             else:
@@ -255,7 +263,7 @@ class Editor(QObject):
     def _clear(self) -> None:
         assert self.session and self.canvas
         if self.session.view.removal:
-            self.session.reset_removal()
+            self.session.removal.reset()
         elif self.canvas.painter.tool == Tool.KEYPOINTS:
             self.session.poses.reset()
         else:
@@ -304,7 +312,7 @@ class Editor(QObject):
         if self.session:
             with self._reporting():
                 if self.session.view.removal:
-                    self.session.mark_flaw(patch)
+                    self.session.removal.mark_flaw(patch)
                 else:
                     self.session.paint(patch, pin=pin)
 

@@ -8,12 +8,13 @@ import numpy as np
 from napari.layers import Image, Labels, Layer
 from napari.utils.colormaps import CyclicLabelColormap
 from napari.utils.transforms import Affine
-from qtpy.QtCore import QObject, QTimer, Signal
+from qtpy.QtCore import QObject, Signal
 from qtpy.QtGui import QColor
 
 from ..labels import IGNORE_PIN, LIT
 from ..project import LabelClass
 from ..workflow.editing.edits import Patch
+from .timers import countdown
 
 IGNORE_COLOUR = "#c4c4c4"
 _REPAIR_DELAY_MS = 30
@@ -68,10 +69,7 @@ class Layers(QObject):
         self._frame = np.zeros(0, np.uint8)
         self._classes: Sequence[LabelClass] = ()
         self._opacity_before_peek: dict[Role, float] = {}
-        self._repair = QTimer(self)
-        self._repair.setSingleShot(True)
-        self._repair.setInterval(_REPAIR_DELAY_MS)
-        self._repair.timeout.connect(self.restore)
+        self._repair = countdown(self, _REPAIR_DELAY_MS, self.restore)
         self._fitted_zoom: float | None = None
         viewer.canvas.events.size.connect(self._on_resize)
         viewer.layers.events.removed.connect(self._repair_soon)
@@ -105,6 +103,11 @@ class Layers(QObject):
         for layer in layers.values():
             if layer in self._viewer.layers:
                 self._viewer.layers.remove(layer)
+
+    @property
+    def are_alone(self) -> bool:
+        """Whether the viewer has no layer of the user's own."""
+        return set(self._viewer.layers) <= set(self._layers.values())
 
     def holds(self, role: Role, array: np.ndarray | None) -> bool:
         return self._sources.get(role) is array

@@ -119,6 +119,7 @@ class Painter(QObject):
         self.cancel_polygon()
         self._before, self.is_dragging = None, False
         self._layer.editable = False
+        self._layer.mouse_pan = False  # or a stroke that comes too early would move the photo
 
     def finish_polygon(self) -> bool:
         polygon = self._polygon
@@ -173,6 +174,7 @@ class Painter(QObject):
             layer = self._layer
             layer.editable = True
             layer.mode = _MODES.get(self.tool, "pan_zoom")
+            layer.mouse_pan = self.tool == Tool.KEYPOINTS
             layer.selected_label = self._label
             layer.brush_size = self.size
         self.changed.emit()

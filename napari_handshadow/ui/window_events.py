@@ -2,13 +2,14 @@
 
 from pathlib import Path
 
-from qtpy.QtCore import QEvent, QObject, Qt, Signal
+from qtpy.QtCore import QEvent, QObject, Qt, QTimer, Signal
 from qtpy.QtGui import QDropEvent
 from qtpy.QtWidgets import QMainWindow, QMessageBox, QWidget
 
 from ..media import IMAGE_SUFFIXES, VIDEO_SUFFIXES
 from ..project import PROJECT_SUFFIX, ProjectError
 from .editor import Editor
+from .panels.background import BackgroundJob
 
 _DRAGGING = (QEvent.Type.DragEnter, QEvent.Type.DragMove, QEvent.Type.Drop)
 
@@ -18,7 +19,7 @@ class WindowEvents(QObject):
 
     def __init__(self, editor: Editor, window: QMainWindow, dock: QWidget) -> None:
         super().__init__(dock)
-        self._editor = editor
+        self._editor, self._dock = editor, dock
         self._window: QMainWindow | None = window
         self._is_closing = False
         dock.setAcceptDrops(True)
@@ -38,6 +39,11 @@ class WindowEvents(QObject):
         if kind in _DRAGGING and isinstance(event, QDropEvent):
             return self._on_drag(event)
         if kind == QEvent.Type.Close and watched is self._window:
+            if event.spontaneous() and self._has_nothing_to_lose():
+                # napari would ask whether to close. It does not when the program closes it.
+                QTimer.singleShot(0, self._window.close)
+                event.ignore()
+                return True
             self._is_closing = secure_work(self._editor, self._window)
             event.setAccepted(self._is_closing)
             return not self._is_closing
@@ -46,6 +52,10 @@ class WindowEvents(QObject):
         if is_hidden and self._is_closing:
             self.closed.emit()
         return False
+
+    def _has_nothing_to_lose(self) -> bool:
+        canvas, jobs = self._editor.canvas, self._dock.findChildren(BackgroundJob)
+        return bool(canvas and canvas.layers.are_alone and not any(j.is_running for j in jobs))
 
     def _on_drag(self, event: QDropEvent) -> bool:
         data = event.mimeData()

@@ -1,4 +1,4 @@
-"""Run as a program: use every path of a part of the engine once, printing a line per function."""
+"""Run as a program: use every path of a part of the engine once, printing how far it is."""
 
 import sys
 from itertools import product
@@ -6,6 +6,7 @@ from itertools import product
 import numpy as np
 from numba.core import event
 
+from ..compiled import kernels
 from ..labels import HAND, LIT, SHADOW, TASK_CLASSES
 from ..matte import remove_shadow
 from ..segment import Segmenter
@@ -15,14 +16,22 @@ from .warm_up import GESTURES, LABELS, POSES
 
 
 class _Reporter(event.Listener):
+    def __init__(self) -> None:
+        self._done: set[object] = set()
+
     def on_start(self, _: event.Event) -> None:
         pass
 
-    def on_end(self, _: event.Event) -> None:
-        print(flush=True)
+    def on_end(self, ended: event.Event) -> None:
+        self._done |= {ended.data["dispatcher"]}.intersection(kernels)
+        _report(len(self._done), len(kernels))
 
 
-def exercise() -> None:
+def _report(done: int, total: int) -> None:
+    print(done, total, flush=True)
+
+
+def exercise_labels() -> None:
     # Large photos are refined on their own pixels, so each common type has its own code.
     for side, channels, kind in ((96, 1, "u1"), (1200, 3, "u1"), (1200, 3, "u2"), (1200, 1, "f4")):
         image = np.full((side, side, channels), (210, 150, 120)[:channels], kind).squeeze()
@@ -57,7 +66,7 @@ def exercise_poses() -> None:
     from ..pose import load_prototypes
     from .poses.fitting import rehearse
 
-    load_prototypes(lambda done, total: print(done, total, flush=True))
+    load_prototypes(_report)
     rehearse()
 
 
@@ -74,5 +83,6 @@ def exercise_gestures() -> None:
 
 
 if __name__ == "__main__":
-    with event.install_listener("numba:compile", _Reporter()):
-        {LABELS: exercise, POSES: exercise_poses, GESTURES: exercise_gestures}[sys.argv[1]]()
+    if sys.argv[1] == LABELS:
+        event.register("numba:compile", _Reporter())
+    {LABELS: exercise_labels, POSES: exercise_poses, GESTURES: exercise_gestures}[sys.argv[1]]()

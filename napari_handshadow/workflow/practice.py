@@ -2,7 +2,6 @@
 
 import shutil
 import tempfile
-from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
 
@@ -12,6 +11,7 @@ from ..labels import TASK_CLASSES
 from ..media import read_photo
 from ..project import PROJECT_NAME, ProjectError, data_folder
 from ..samples import samples_folder
+from .batches.batch import Progress, no_progress
 from .dataset import open_dataset
 from .editing.edits import Patch
 from .editing.session import Session
@@ -31,7 +31,7 @@ def practice_folder() -> Path:
     return folder
 
 
-def label_samples(progress: Callable[[int, int], None] = lambda done, total: None) -> Summary:
+def label_samples(progress: Progress = no_progress) -> Summary:
     """Paint each sample's stored strokes, approve it, and export them all."""
     with tempfile.TemporaryDirectory() as scratch:
         dataset = open_dataset(

@@ -17,6 +17,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 from ..project import data_folder
+from .editing.jobs import check_wanted
 
 _PACKAGE = Path(__file__).resolve().parents[1]
 #: The parts of the engine. Those after the first are compiled only for projects that use them.
@@ -25,10 +26,9 @@ LABELS, POSES, GESTURES = "labels", "poses", "gestures"
 
 class WarmUp:
     def __init__(self, part: str = LABELS) -> None:
-        #: How many functions have been compiled so far.
-        self.compiled = 0
+        #: How many functions, or for poses prototypes, are done, and of how many.
+        self.progress: tuple[int, int] | None = None
         self._part, self._finished = part, threading.Event()
-        self._progress: tuple[int, ...] = ()
         self._stamp = data_folder() / "compiled" / f"{engine_version()}-{part}"
         if self._stamp.exists():
             self._finished.set()
@@ -40,12 +40,10 @@ class WarmUp:
         return not self._finished.is_set()
 
     def wait(self, progress: Callable[[int, int], None] | None = None) -> None:
-        """``progress`` hears of the prototypes that are built meanwhile."""
         while not self._finished.wait(0.2):
-            if progress and self._progress:
-                progress(*self._progress)
-            if not threading.main_thread().is_alive():
-                raise RuntimeError("The program is closing.")
+            if progress and self.progress:
+                progress(*self.progress)
+            check_wanted()
 
     def _run(self) -> None:
         # On any failure the engine is simply compiled here, when it is first used.
@@ -61,9 +59,7 @@ class WarmUp:
         ):
             for line in process.stdout or ():
                 if found := re.fullmatch(rb"(\d+) (\d+)\s*", line):
-                    self._progress = tuple(map(int, found.groups()))
-                else:
-                    self.compiled += 1
+                    self.progress = int(found[1]), int(found[2])
             if process.wait() == 0:
                 self._stamp.parent.mkdir(parents=True, exist_ok=True)
                 self._stamp.touch()

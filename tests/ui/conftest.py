@@ -38,6 +38,7 @@ class User:
             return not image.busy and (image.problem or self.editor.canvas.seen is image.mask)
 
         self.qtbot.waitUntil(lambda: bool(settled()), timeout=300_000)
+        assert "cannot be labelled" not in (self.session.image.problem or "")
         return self.viewer.layers["Mask"].data.copy() if "Mask" in self.viewer.layers else None
 
     def press(self, *keys):

@@ -1,3 +1,5 @@
+import shutil
+
 from qtpy.QtCore import QPoint, Qt
 from qtpy.QtTest import QTest
 from qtpy.QtWidgets import QApplication, QPushButton
@@ -65,3 +67,14 @@ def test_two_tags_bring_suggestions_that_one_key_accepts(newcomer, gesturing):
     with user.qtbot.waitSignal(exporting.job.ended, timeout=60_000):
         user.click("Export now")
     assert (path.parents[1] / "gestures-gestures/gestures.csv").read_text("utf-8").count("\n") == 5
+
+
+def test_with_no_suggestion_left_the_key_leads_to_the_next_clip(newcomer, video):
+    shutil.copy(video, video.with_name("zz.mp4"))
+    newcomer.editor.open(video.parent)
+    newcomer.editor.change(lambda session: session.set_gestures(True))
+    session = newcomer.session
+    for told in ("", "No gesture is suggested in this clip."):
+        newcomer.qtbot.waitUntil(lambda: not session.gestures.watcher.is_busy, timeout=300_000)
+        newcomer.press("Y")
+        assert (session.clips.clip.name, newcomer.editor.notice) == ("zz.mp4", told)

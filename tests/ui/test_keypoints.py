@@ -4,6 +4,7 @@ from qtpy.QtCore import Qt
 from qtpy.QtTest import QTest
 
 from napari_handshadow.project import Status
+from napari_handshadow.workflow.poses.fitting import Fitter
 
 
 def poses_seen(user):
@@ -77,3 +78,19 @@ def test_a_poor_match_says_so_and_needs_a_second_enter(poser, paint):
     assert poser.session.count(Status.APPROVED) == 0
     poser.press("Return")
     assert poser.session.count(Status.APPROVED) == 1
+
+
+def test_a_drag_that_changes_the_side_says_so(poser, monkeypatch):
+    (first,) = poses_seen(poser)
+    monkeypatch.setattr(Fitter, "moved", lambda fitter, pose, *_, **__: fitter.flipped(pose))
+    poser.drag(first.keypoints[8], tuple(np.add(first.keypoints[8], 8)))
+    (moved,) = poses_seen(poser)
+    assert moved.side != first.side
+    assert f"fits a {moved.side} hand better" in poser.dock.guidance.text.text()
+
+
+def test_away_from_the_keypoints_a_drag_pans(poser):
+    poses_seen(poser)
+    centre = poser.viewer.scene.camera.center
+    poser.drag((2, 2), (2, 40))
+    assert poser.viewer.scene.camera.center != centre

@@ -57,8 +57,13 @@ def test_the_first_run_shows_its_compiling_and_answers_keys(newcomer, photos, qt
     qtbot.waitUntil(lambda: not compiling.is_running, timeout=300_000)
     monkeypatch.setattr(compiling, "_finished", finished := threading.Event())
     newcomer.editor.open(photos, classes=(1, 2))
-    monkeypatch.setattr(compiling, "compiled", 7)
-    qtbot.waitUntil(lambda: "7 functions" in guidance.text.text())
+    qtbot.waitUntil(lambda: newcomer.editor.canvas.shows(newcomer.session.image))
+    monkeypatch.setattr(compiling, "progress", (7, 40))
+    qtbot.waitUntil(lambda: guidance.compiling.value() == 7)
+    assert guidance.compiling.isVisible() and "Compiling" in guidance.text.text()
+    centre = newcomer.viewer.scene.camera.center
+    newcomer.drag((20, 20), (80, 80))
+    assert newcomer.viewer.scene.camera.center == centre
     newcomer.press("Return", "D")
     finished.set()
     assert newcomer.look()[55, 45] == 2

@@ -1,9 +1,14 @@
 """Whatever happens to the layers, the disk or the window, the work stays."""
 
 import numpy as np
+import pytest
+from napari._qt.dialogs.confirm_close_dialog import ConfirmCloseDialog
+from napari.settings import get_settings
 from napari.utils.transforms import Affine
 from numpy.testing import assert_array_equal
-from qtpy.QtWidgets import QMessageBox
+from qtpy.QtCore import Qt
+from qtpy.QtGui import QCloseEvent
+from qtpy.QtWidgets import QApplication, QMessageBox
 
 from napari_handshadow.labels import SHADOW
 from napari_handshadow.ui.layers import Role
@@ -58,3 +63,16 @@ def test_closing_with_unsaved_edits_rescues_them(user, user_data, open_session, 
     assert str(rescued) in told[0]
     assert_array_equal(open_session(rescued).image.mask.labels, edited)
     assert not user.viewer.layers
+
+
+@pytest.mark.parametrize("has_own_layer", [False, True])
+def test_napari_asks_before_closing_only_for_the_users_own_layers(user, monkeypatch, has_own_layer):
+    asked = []
+    monkeypatch.setattr(ConfirmCloseDialog, "exec", lambda _: asked.append(True))
+    get_settings().application.confirm_close_window = True
+    if has_own_layer:
+        user.viewer.add_points()
+    user.dock.window().setAttribute(Qt.WA_DeleteOnClose, False)  # the fixture closes it again
+    QApplication.sendEvent(user.dock.window().windowHandle(), QCloseEvent())  # the title bar's ×
+    user.qtbot.wait(100)
+    assert (bool(asked), user.session is not None) == (has_own_layer, has_own_layer)

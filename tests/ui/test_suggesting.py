@@ -28,3 +28,16 @@ def test_the_dock_says_that_learning_from_another_project_helps(user, labelled_f
     user.qtbot.waitUntil(lambda: "4 images helps" in line.text(), timeout=300_000)
     user.click("Forget")
     user.qtbot.waitUntil(lambda: "starts at two" in line.text(), timeout=60_000)
+
+
+def test_a_job_that_ends_during_a_stroke_shows_after_it(user):
+    user.click("Suggest")
+    job = user.dock.drawers.panels["Suggest"].job
+    user.click("Suggest for all")
+    user.drag(
+        (100, 110),
+        (100, 140),
+        midway=lambda: user.qtbot.waitUntil(lambda: not job.is_running, timeout=300_000),
+    )
+    user.qtbot.waitUntil(lambda: user.session.count("new") == 0)
+    assert user.session.count("edited") == 1

@@ -14,7 +14,7 @@ from napari_handshadow.media import read_photo
 from napari_handshadow.samples import samples_folder
 from napari_handshadow.segment import Segmenter
 from napari_handshadow.suggesters.examples import example_of
-from napari_handshadow.workflow.exercise import exercise, exercise_gestures, exercise_poses
+from napari_handshadow.workflow.exercise import exercise_gestures, exercise_labels, exercise_poses
 
 def compiled():
     kernels = [o for o in gc.get_objects() if type(o) is numba.core.registry.CPUDispatcher]
@@ -22,7 +22,7 @@ def compiled():
     return {(k.py_func.__name__, signature) for k in ours for signature in k.signatures}
 """
 LABELS = """
-exercise()
+exercise_labels()
 before = compiled()
 photo = read_photo(min((samples_folder() / "images").iterdir())).pixels
 large = cv2.resize(photo, (2000, 1500))

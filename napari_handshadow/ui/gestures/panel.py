@@ -6,6 +6,7 @@ from qtpy.QtWidgets import QCompleter, QSizePolicy
 
 from ...project import ProjectError
 from ...project.tags import LONGEST_NAME
+from ...workflow.clips.playhead import SELECT_FIRST
 from ...workflow.editing.session import Session
 from ..editor import Editor
 from ..keys import Keys
@@ -38,7 +39,11 @@ class Gestures(Panel):
         leave.activated.connect(self.name.clearFocus)
         tip = "Accepts the suggestion, or asks for a name for the selected frames."
         self.tag = self.command_button("tag", "Tag", tip)
-        self.next = self.command_button("next_gesture", "Next", "Selects the next suggestion.")
+        self.next = self.command_button(
+            "next_gesture",
+            "Next",
+            "Selects the next suggestion or, with none left, goes to the next clip.",
+        )
         self.remove = button(
             "Remove",
             lambda: editor.change(lambda session: session.gestures.remove()),
@@ -71,7 +76,6 @@ class Gestures(Panel):
         self._picked = picked
         if (names := gestures.names) != self._names.stringList():
             self._names.setStringList(names)
-        self.next.setEnabled(bool(gestures.suggestions))
         self.remove.setEnabled(picked is not None)
         self.confidences.show_session(session)
         if (text := self._status(session)) != self.status.text():
@@ -116,15 +120,19 @@ class Gestures(Panel):
             self.name.setFocus()
             self.name.selectAll()
         else:
-            raise ProjectError("Select frames first: hold Shift and drag along the timeline.")
+            raise ProjectError(SELECT_FIRST)
 
     def _on_name(self) -> None:
         self.editor.change(lambda session: session.gestures.tag(self.name.text()))
 
     def _next(self, session: Session) -> None:
-        if session.clips.clip and not session.gestures.pick_next():
-            so_far = " yet" if session.gestures.watcher.is_busy else ""
-            raise ProjectError(f"No gesture is suggested in this clip{so_far}.")
+        gestures = session.gestures
+        if not session.clips.clip or gestures.pick_next():
+            return
+        if gestures.watcher.is_busy:
+            raise ProjectError("No gesture is suggested in this clip yet.")
+        if not (gestures.is_on and gestures.go_to_next_clip()):
+            raise ProjectError("No gesture is suggested in this clip.")
 
     def _show_network(self) -> None:
         self.window_on_network = self.window_on_network or NetworkWindow(self)

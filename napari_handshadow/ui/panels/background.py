@@ -26,7 +26,7 @@ _FAILURES_LISTED = 5
 
 
 class BackgroundJob(Panel):
-    #: With the error that ended the work, or None.
+    #: With the error that ended the work, or None. Never during a stroke.
     ended = Signal(object)
     _progressed = Signal(int, int)
     _ended = Signal()
@@ -51,7 +51,8 @@ class BackgroundJob(Panel):
         self.result.hide()
         self.add_row(self.start, self._progress, self._cancel)
         self.add_row(self.result)
-        self._failures: list[str] = []
+        #: Of the latest run.
+        self.failures: list[str] = []
         self._all_failures = button("List all that failed…", self._list_failures)
         self._all_failures.hide()
         self.add_row(self._all_failures)
@@ -61,6 +62,10 @@ class BackgroundJob(Panel):
         self._progressed.connect(self._on_progress)
         self._ended.connect(self._on_end, Qt.ConnectionType.QueuedConnection)
         self._show_running(False)
+
+    @property
+    def is_running(self) -> bool:
+        return self.start.isHidden()
 
     def shut_down(self) -> None:
         self._stop.set()
@@ -74,6 +79,7 @@ class BackgroundJob(Panel):
             self.tell("Some edits are not saved yet, so the result would lack them.")
         elif work := self._plan(session):
             self._stop.clear()
+            self.failures = []
             self.tell("")
             self._show_running(True)
             self._job = self._lane.submit(partial(work, progress=self._report))
@@ -99,11 +105,14 @@ class BackgroundJob(Panel):
         else:
             failures = [f"{path}: {reason}" for path, reason in summary.failures.items()]
             self.tell("\n".join([str(summary), *failures[:_FAILURES_LISTED]]))
-            self._failures = failures
+            self.failures = failures
             self._all_failures.setVisible(len(failures) > _FAILURES_LISTED)
+        self.editor.after_the_stroke(partial(self._announce, self._job.exception()))
+
+    def _announce(self, error: BaseException | None) -> None:
         if (session := self.editor.session) and session.dataset.clips:
             self.editor.change(Session.reload)  # exports store the frames' suggestions
-        self.ended.emit(self._job.exception())
+        self.ended.emit(error)
 
     def tell(self, text: str) -> None:
         self.result.setText(text)
@@ -112,7 +121,7 @@ class BackgroundJob(Panel):
 
     def _list_failures(self) -> None:
         window = QPlainTextEdit(self)
-        window.setPlainText("\n".join(self._failures))
+        window.setPlainText("\n".join(self.failures))
         window.setReadOnly(True)
         window.setWindowFlag(Qt.WindowType.Dialog)
         window.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)

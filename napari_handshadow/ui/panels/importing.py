@@ -4,10 +4,9 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from qtpy.QtCore import QTimer
 from qtpy.QtWidgets import QComboBox, QFileDialog, QGridLayout, QLabel, QLineEdit, QWidget
 
-from ...formats.levels import is_name
+from ...formats.masks.levels import is_name
 from ...formats.readers import READERS
 from ...labels import LIT
 from ...project.location import at_home
@@ -27,7 +26,6 @@ _SWITCHES = {
     "approved": ("Approved", "Takes the labels as approved, with no need to check each."),
 }
 _ORIENTATIONS = {"the photos as they are shown": "upright", "the stored pixels": "stored"}
-_RETRY_MILLISECONDS = 100
 
 
 class Importing(Panel):
@@ -160,9 +158,7 @@ class Importing(Panel):
 
     def _show_what_came(self) -> None:
         """Opening the project again brings its new labels, classes and approvals into view."""
-        session, canvas = self.editor.session, self.editor.canvas
-        if session and canvas and session is self._importing_into:
-            if canvas.painter.is_dragging:
-                QTimer.singleShot(_RETRY_MILLISECONDS, self._show_what_came)
-            elif not session.history.failure:  # the user has a conflict to settle first
-                self.editor.open(session.dataset.source, session.project.path)
+        session = self.editor.session
+        # With unsaved edits, the user has a conflict to settle first.
+        if session and session is self._importing_into and not session.history.failure:
+            self.editor.open(session.dataset.source, session.project.path)

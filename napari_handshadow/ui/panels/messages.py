@@ -42,7 +42,8 @@ class Guidance(Panel):
 
     def show_session(self, session: Session) -> None:
         is_compiling = warm_up().is_running
-        done, total = (session.poses.progress if session.poses.is_preparing else None) or (0, 0)
+        progress = warm_up().progress if is_compiling else session.poses.progress
+        done, total = progress or (0, 0)
         self.compiling.setMaximum(total)
         self.compiling.setValue(done)
         self.compiling.setVisible(is_compiling or session.poses.is_preparing)
@@ -58,10 +59,7 @@ class Guidance(Panel):
         if image.problem:
             return f"⚠ {image.problem}"
         if warm_up().is_running:
-            return (
-                "Compiling for this computer, which happens once and takes about a minute: "
-                f"{warm_up().compiled} functions done."
-            )
+            return "Compiling for this computer. This happens once, and may take a minute."
         if session.clips.is_skimming:
             return "A selected gesture plays without waiting for suggested masks."
         if not image.is_editable:

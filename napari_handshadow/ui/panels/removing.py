@@ -61,7 +61,7 @@ class Removing(Panel):
     def show_session(self, session: Session) -> None:
         self.matte.setChecked(session.view.matte)
         move_quietly(self.wipe, session.view.wipe * _WIPE_STEPS)
-        self.split.setEnabled(session.can_split_by_matte)
+        self.split.setEnabled(session.removal.can_split_labels)
         weights = session.image.annotation.weights
         for made, weight, tip in zip(self.weights, weights, _WEIGHTS.values(), strict=True):
             move_quietly(made, _STEPS_PER_DOUBLING * math.log2(max(weight, 2**-_DOUBLINGS)))
@@ -73,7 +73,7 @@ class Removing(Panel):
         if any(made.isSliderDown() for made in self.weights):
             self.editor.set_view(weights=weights)
         else:
-            self.editor.change(lambda session: session.set_weights(weights))
+            self.editor.change(lambda session: session.removal.set_weights(weights))
 
     def _work(self, session: Session) -> Work | None:
         start = str(session.project.root.parent)

@@ -2,7 +2,6 @@
 
 from functools import partial
 
-from qtpy.QtCore import QTimer
 from qtpy.QtGui import QKeySequence
 from qtpy.QtWidgets import QWidget
 
@@ -11,6 +10,7 @@ from ...workflow.batches.batch import Batch, images
 from ...workflow.editing.session import Session
 from ...workflow.review import proofs
 from ..editor import Editor
+from ..timers import countdown
 from .parts import button
 from .review_tiles import FRAME, Drawing, Tile, TileWindow
 
@@ -51,9 +51,7 @@ class Grid(TileWindow):
                 action.setAutoRepeat(False)
                 action.triggered.connect(made.click)
         self._is_seen = False
-        self._dwell = QTimer(self)
-        self._dwell.setSingleShot(True)
-        self._dwell.timeout.connect(self._on_seen)
+        self._dwell = countdown(self, _SEEN_AFTER_MS, self._on_seen)
 
         # A page is what fits the window, so that nothing is approved out of sight.
         room = parent.window().size() * 0.96
@@ -75,7 +73,7 @@ class Grid(TileWindow):
         if all(tile.is_drawn for tile in self.tiles) and not (
             self._is_seen or self._dwell.isActive()
         ):
-            self._dwell.start(_SEEN_AFTER_MS)
+            self._dwell.start()
         self._show_state()
 
     def _show_page(self) -> None:
@@ -88,8 +86,7 @@ class Grid(TileWindow):
             self._drawings[job.item.id] = self.draw(job, _SIZE)
         shared, tiles = session.dataset.shared_folder, []
         for item in (item for item in wanted[:count] if item.id in self._drawings):
-            is_finished = item.status in (Status.APPROVED, Status.SKIPPED)
-            caption = item.name.removeprefix(shared) + f" ({item.status})" * is_finished
+            caption = item.name.removeprefix(shared) + f" ({item.status})" * item.status.is_finished
             tiles.append(tile := Tile(caption, _SIZE, self._drawings[item.id], crossed=True))
             tile.toggled.connect(self._show_state)
             tile.opened.connect(partial(self._open, item))
@@ -152,5 +149,5 @@ class Grid(TileWindow):
             self._show_page()
 
     def _open(self, item: Item) -> None:
-        self.editor.change(lambda session: session.go_to(session.items.index(item)))
+        self.editor.change(lambda session: session.go_to(session.place_of(item.id) or 0))
         self.accept()

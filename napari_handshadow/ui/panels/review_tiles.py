@@ -17,9 +17,9 @@ from qtpy.QtWidgets import (
     QWidget,
 )
 
+from ...parallel import cores
 from ...project import ProjectError
 from ...workflow.batches.batch import Done, Job, attempt
-from ...workflow.batches.parallel import cores
 from ...workflow.clips.model import Models
 from ...workflow.editing.jobs import Lane
 from ...workflow.editing.session import Session

@@ -3,7 +3,6 @@
 from functools import partial
 from pathlib import Path
 
-from qtpy.QtCore import QTimer
 from qtpy.QtWidgets import QFileDialog
 
 from ...project import PROJECT_SUFFIX, Status
@@ -20,7 +19,6 @@ from .review_versions import Versions
 
 _ORDERS = {"By name": "name", "Least sure first": "uncertain", "Surest first": "certain"}
 _FLAGS = FILTERS[-2:]
-_RETRY_MILLISECONDS = 200
 
 
 class Reviewing(Panel):
@@ -92,12 +90,12 @@ class Reviewing(Panel):
         )
         if is_rated:
             self.editor.change(self._arrange)
-        elif not self.rating.start.isHidden():  # otherwise it is under way
+        elif not self.rating.is_running:
             self.rating.show()
             self.rating.start.click()
 
     def _on_rated(self, error: BaseException | None) -> None:
-        self.rating.setVisible(error is not None or "failed" in self.rating.result.text())
+        self.rating.setVisible(error is not None or bool(self.rating.failures))
         self._after_job(None)
 
     def _note_place(self) -> None:
@@ -115,10 +113,7 @@ class Reviewing(Panel):
                 self.filter.setCurrentIndex(FILTERS.index(flag))
                 self._arrange(session)
 
-        if self.editor.canvas and self.editor.canvas.painter.is_dragging:
-            QTimer.singleShot(_RETRY_MILLISECONDS, partial(self._after_job, flag))
-        else:
-            self.editor.change(take_in)
+        self.editor.change(take_in)
 
     def _rating(self, session: Session) -> Work:
         return partial(rate_uncertainty, session.dataset, session.learner.learned)
@@ -133,9 +128,8 @@ class Reviewing(Panel):
 
     def _open_grid(self, session: Session) -> None:
         session.history.save_or_raise()
-        finished = (Status.APPROVED, Status.SKIPPED)
-        is_of_finished = session.shown in (*finished, *_FLAGS)
-        items = [item for item in session.items if is_of_finished or item.status not in finished]
+        is_of_finished = session.shown in (Status.APPROVED, Status.SKIPPED, *_FLAGS)
+        items = [item for item in session.items if is_of_finished or not item.status.is_finished]
         if items:
             Grid(self, self.editor, session, items).show()
         else:

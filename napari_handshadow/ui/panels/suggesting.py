@@ -4,7 +4,7 @@ from functools import partial
 from pathlib import Path
 
 from qtpy.QtCore import Qt
-from qtpy.QtWidgets import QComboBox, QFileDialog, QLabel
+from qtpy.QtWidgets import QFileDialog, QLabel
 
 from ...project import PROJECT_SUFFIX
 from ...workflow.batches.suggesting import suggest_all
@@ -12,10 +12,11 @@ from ...workflow.clips.model import methods as clip_methods
 from ...workflow.editing.session import Session
 from ...workflow.labelling import task_of
 from ...workflow.learning.learner import trials_by_class
+from ...workflow.wording import counted
 from ..editor import Editor
 from ..keys import Keys
 from .background import KEPT, BackgroundJob, Work
-from .parts import Panel, button, checkbox, paragraph, plain_tip
+from .parts import Panel, button, checkbox, choices, paragraph, plain_tip
 
 
 class LearningLine(Panel):
@@ -40,7 +41,7 @@ class LearningLine(Panel):
         clips, state = session.clips, (session.clips.clip, session.clips.changes)
         if clips.clip and state != self._counted:
             self._counted, self._keyframes = state, len(clips.clip.keyframes)
-        text = f"Learning from {self._keyframes} keyframe{'s' * (self._keyframes != 1)}."
+        text = f"Learning from {counted(self._keyframes, 'keyframe')}."
         if session.project.settings.clip_method != "auto":
             text = "Learning is off: it improves the auto method."
         elif not self._keyframes:
@@ -52,8 +53,7 @@ class LearningLine(Panel):
 class Suggesting(Panel):
     def __init__(self, editor: Editor, keys: Keys) -> None:
         super().__init__(editor, keys)
-        self.method = QComboBox()
-        self.method.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.method = choices({})
         self.method.textActivated.connect(self._on_method)
         self._summaries: dict[str, str] = {}
         self.deep = checkbox(

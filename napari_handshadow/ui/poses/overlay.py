@@ -6,7 +6,7 @@ from typing import Any
 
 import napari
 import numpy as np
-from qtpy.QtCore import QEvent, QObject, QPointF, Qt, QTimer, Signal
+from qtpy.QtCore import QEvent, QObject, QPointF, Qt, Signal
 from qtpy.QtGui import QColor, QPainter, QPen
 from qtpy.QtWidgets import QWidget
 
@@ -14,11 +14,11 @@ from ...project import Poses, ProjectError
 from ...workflow.editing.session import Session
 from ...workflow.poses.fitting import Point, is_poor
 from ..painter import Painter, Tool
+from ..timers import SEEN_AFTER_MS, countdown
 from .drawing import draw_caption, draw_hand, draw_ring
 
 #: In screen pixels: how near the mouse takes a point, and how far it must go to move one.
 _REACH, _LEAST_DRAG, _LEAST_HAND = 18, 3, 12
-_SEEN_AFTER_MS = 120
 _PRESSES = (QEvent.Type.MouseButtonPress, QEvent.Type.MouseButtonDblClick)
 
 
@@ -47,11 +47,8 @@ class PoseOverlay(QWidget):
         self._pressed: np.ndarray | None = None
         self._mouse = self._grip = np.zeros(2)
         self._has_moved = False
-        self._dwell, self._follow = QTimer(self), QTimer(self)
-        self._dwell.setSingleShot(True)
-        self._dwell.timeout.connect(self._on_seen)
-        self._follow.setSingleShot(True)
-        self._follow.timeout.connect(self._bend)
+        self._dwell = countdown(self, SEEN_AFTER_MS, self._on_seen)
+        self._follow = countdown(self, 0, self._bend)
         canvas.installEventFilter(self)
         viewer.scene.camera.events.connect(self._redraw)
         self.hide()
@@ -151,7 +148,7 @@ class PoseOverlay(QWidget):
                 self._aim()
             return False
         self._has_moved |= bool(np.hypot(*(self._mouse - self._pressed)) >= _LEAST_DRAG)
-        self._follow.start(0)  # moves that come together count once
+        self._follow.start()  # moves that come together count once
         return True
 
     def _on_release(self, event: Any) -> bool:
@@ -212,7 +209,7 @@ class PoseOverlay(QWidget):
             self._poses, self.seen = poses, None
             if self.hand >= len(poses or ()):
                 self.hand, self._point = 0, None
-            self._dwell.start(_SEEN_AFTER_MS)
+            self._dwell.start()
             self.resize(self._canvas.size())
             self.setVisible(poses is not None)
         self._redraw()

@@ -2,10 +2,11 @@
 
 from time import monotonic
 
-from qtpy.QtCore import QObject, Qt, QTimer
+from qtpy.QtCore import QObject, Qt
 
 from ...workflow.editing.session import Session
 from ..editor import Editor
+from ..timers import countdown
 
 #: Playing that has fallen further behind than this does not hurry to catch up.
 _SLACK_SECONDS = 0.05
@@ -17,10 +18,8 @@ class Player(QObject):
         self._editor = editor
         #: When the open frame was due.
         self._due = 0.0
-        self._timer = QTimer(self)
-        self._timer.setSingleShot(True)
+        self._timer = countdown(self, 0, lambda: editor.change(self._step))
         self._timer.setTimerType(Qt.TimerType.PreciseTimer)
-        self._timer.timeout.connect(lambda: editor.change(self._step))
 
     def show_session(self, session: Session) -> None:
         clips, image, canvas = session.clips, session.image, self._editor.canvas

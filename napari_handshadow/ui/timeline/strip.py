@@ -2,19 +2,20 @@
 
 from typing import Any
 
-from qtpy.QtCore import QEvent, QRectF, Qt, QTimer
+from qtpy.QtCore import QEvent, QRectF, Qt
 from qtpy.QtGui import QColor, QPainter, QPixmap
 from qtpy.QtWidgets import QToolTip, QWidget
 
 from ...workflow.editing.session import Session
 from ..editor import Editor
 from ..panels.parts import plain_tip
+from ..timers import countdown
 from .tracks import Scale, Track
 
 _GAP, _RULER = 2, 14
 _FEWEST_FRAMES, _ZOOM_PER_NOTCH = 20, 1.5
 _GROUND, _SELECTED = QColor(0, 0, 0, 60), QColor(61, 155, 255, 80)
-_HELP = "Drag to scrub, Shift+drag to select, scroll to zoom."
+HELP = "Drag to scrub, Shift+drag to select, scroll to zoom."
 
 
 class Strip(QWidget):
@@ -29,9 +30,7 @@ class Strip(QWidget):
         #: Where a drag that selects began, and the frame that a drag that scrubs has reached.
         self._anchor: int | None = None
         self._wanted: int | None = None
-        self._scrub = QTimer(self)
-        self._scrub.setSingleShot(True)
-        self._scrub.timeout.connect(self._go)
+        self._scrub = countdown(self, 0, self._go)
         self._is_scrubbing = False
 
     @property
@@ -118,7 +117,7 @@ class Strip(QWidget):
         if event.type() == QEvent.Type.ToolTip and (session := self._editor.session):
             number = self.scale.number_at(event.pos().x() - self.margin)
             facts = filter(None, (track.describe(session, number) for track in self._states))
-            tip = plain_tip(f"Frame {number}: {', '.join(facts)}") + plain_tip(_HELP)
+            tip = plain_tip(f"Frame {number}: {', '.join(facts)}") + plain_tip(HELP)
             QToolTip.showText(event.globalPos(), tip, self)
             return True
         return super().event(event)

@@ -17,7 +17,7 @@ from ..editor import Editor
 from ..keys import Keys
 from ..panels.parts import Panel, button, choices, paragraph, plain_tip
 from .player import Player
-from .strip import Strip
+from .strip import HELP, Strip
 from .tracks import StatusTrack, Track, UncertaintyTrack
 
 _COMMANDS = {
@@ -136,7 +136,7 @@ class Timeline(Panel):
             return f"{doing} {frames(clips.job.total)}…"
         if chosen := clips.selection:
             return f"Selected {chosen[0]}–{chosen[-1]}: {frames(len(chosen))}."
-        return clips.outcome or "Drag to scrub, Shift+drag to select, scroll to zoom."
+        return clips.outcome or HELP
 
     def _show_clips(self, session: Session) -> None:
         assert session.clips.clip

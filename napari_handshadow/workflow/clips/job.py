@@ -2,13 +2,12 @@
 
 import threading
 from collections.abc import Callable, Iterator
-from concurrent.futures import CancelledError
 from contextlib import suppress
 from queue import Empty, Full, Queue
 from time import monotonic
 
 from ...project import TOGETHER
-from ..editing.jobs import Lane
+from ..editing.jobs import Lane, check_wanted
 from ..warm_up import warm_up
 from .clip import Clip
 from .model import ClipModel
@@ -64,8 +63,7 @@ class ClipJob:
         self._stopped.set()
 
     def tick(self) -> None:
-        if self._stopped.is_set() or not threading.main_thread().is_alive():
-            raise CancelledError
+        check_wanted(not self._stopped.is_set())
 
     def _run(self, work: Callable[["ClipJob"], Iterator[Step]]) -> None:
         warm_up().wait()

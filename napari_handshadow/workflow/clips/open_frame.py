@@ -11,8 +11,9 @@ import numpy as np
 from ...media import Photo
 from ...project import Annotation, Item, Origin, Project
 from .. import labelling
-from ..editing.jobs import Latest
-from ..editing.open_image import Lanes, OpenImage, View
+from ..editing.display import View
+from ..editing.jobs import Lanes, Latest
+from ..editing.open_image import OpenImage
 from ..labelling import Prepared, Recipe
 from ..learning.lessons import Learned
 from ..warm_up import warm_up

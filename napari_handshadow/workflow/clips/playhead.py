@@ -12,6 +12,7 @@ from .clip import Clip
 if TYPE_CHECKING:
     from ..editing.session import Session
 
+SELECT_FIRST = "Select frames first: hold Shift and drag along the timeline."
 _REST_SECONDS = 0.4
 
 

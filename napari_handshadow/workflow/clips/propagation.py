@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from itertools import groupby
 
 from ...media import UnreadableImage
-from ...project import Annotation, Concern, Finding, Item, Project, Revision, Status
+from ...project import Annotation, Concern, Finding, Item, Project, Revision
 from .. import labelling
 from ..editing import edits
 from ..editing.history import History
@@ -52,7 +52,7 @@ def approvals(project: Project, model: ClipModel, numbers: range) -> Iterator[St
         item = model.clip.items[number]
         head = project.revisions.head(item.id)
         shown = head.annotation if head else Annotation()
-        if shown.status in (Status.APPROVED, Status.SKIPPED):
+        if shown.status.is_finished:
             continue
         try:
             digest = frames.digest(number)

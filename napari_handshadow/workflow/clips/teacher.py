@@ -1,12 +1,11 @@
 """Keeping the open clip's model up to date with its keyframes, in the background."""
 
-import threading
-from concurrent.futures import CancelledError, Future
+from concurrent.futures import Future
 from functools import partial
 
 from ...media import UnreadableImage
 from ...project import Project, Status
-from ..editing.jobs import Lane
+from ..editing.jobs import Lane, check_wanted
 from ..warm_up import warm_up
 from .clip import Clip
 from .model import ClipModel, key_of
@@ -78,8 +77,7 @@ class Teacher:
         self._is_closed = True
 
     def _tick(self) -> None:
-        if self._is_closed or not threading.main_thread().is_alive():
-            raise CancelledError
+        check_wanted(not self._is_closed)
 
     def _learn(self, old: ClipModel | None, here: int) -> ClipModel:
         self._tick()
@@ -91,10 +89,8 @@ class Teacher:
         return model
 
     def _rate(self, numbers: list[int]) -> dict[int, float]:
-        model, scores = (
-            self._surveyor or ClipModel(self._project_file, self.clip, tick=self._tick),
-            {},
-        )
+        model = self._surveyor or ClipModel(self._project_file, self.clip, tick=self._tick)
+        scores = {}
         self._surveyor = model if self._unrated else None
         for number in numbers:
             self._tick()

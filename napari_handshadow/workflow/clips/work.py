@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ...project import TOGETHER, Item, Project, ProjectError, Status, new_uuid
-from ..editing.open_image import Lanes
+from ..editing.jobs import Lanes
 from . import propagation
 from .clip import Clip, frames
 from .job import ClipJob
 from .model import ClipModel, key_of
 from .open_frame import OpenFrame
-from .playhead import Playhead
+from .playhead import SELECT_FIRST, Playhead
 from .propagation import NEAR, Step
 from .teacher import Teacher
 from .worth import filled_in, most_worth
@@ -188,7 +188,7 @@ class ClipWork(Playhead):
     def approve_selection(self) -> None:
         """Approve what the editor shows for the selected frames, as one action."""
         if not (self.clip and self.selection):
-            raise ProjectError("Select frames first: hold Shift and drag along the timeline.")
+            raise ProjectError(SELECT_FIRST)
         if not self._project.settings.suggestions:
             raise ProjectError("Approving a range needs suggestions. Turn them on under Options.")
         if self.job and not self.job.is_approval:

@@ -19,6 +19,23 @@ class Look:
     gamma: float = 1.0
 
 
+@dataclass(frozen=True)
+class View:
+    look: Look = Look()
+    #: The mask as its outlines alone, without the fill.
+    outline: bool = False
+    regions: bool = False
+    #: Stripes where the model is unsure. A flagged image has them anyway.
+    unsure: bool = False
+    #: The photo without its shadow in place of the mask, or its matte in place of both.
+    removal: bool = False
+    matte: bool = False
+    #: The share of the width, from the left, that still shows the photo as it was.
+    wipe: float = 0.0
+    #: Weights being tried while a slider is held, in place of the stored ones.
+    weights: tuple[float, ...] | None = None
+
+
 def for_screen(image: np.ndarray, look: Look, exposed_like: np.ndarray | None = None) -> np.ndarray:
     """8-bit RGB, made from the photo's full depth so that lifted shade keeps its detail."""
     if image.dtype == np.uint8 and look == Look():

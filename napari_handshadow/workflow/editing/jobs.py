@@ -1,7 +1,8 @@
 """Background work whose late results cannot be mistaken for current ones."""
 
+import threading
 from collections.abc import Callable
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from typing import Generic, TypeVar
 
 Value = TypeVar("Value")
@@ -22,6 +23,30 @@ class Lane:
     def close(self) -> None:
         self._wake = lambda: None
         self._threads.shutdown(wait=False, cancel_futures=True)
+
+
+class Lanes:
+    def __init__(self, wake: Callable[[], None]) -> None:
+        self.decoding = Lane(wake)
+        # Two, so that an image that the user jumps to does not wait for one prepared ahead.
+        self.preparing = Lane(wake, threads=2)
+        # One, as a Segmenter serves one thread at a time.
+        self.solving = Lane(wake)
+        self.checking = Lane(wake)
+        self.removing = Lane(wake)
+        self.learning = Lane(wake)
+        # For clips: one frame's suggestion, the model that gives it, and work on many frames.
+        self.suggesting = Lane(wake)
+        self.teaching = Lane(wake)
+        self.propagating = Lane(wake)
+        self.posing = Lane(wake)
+        # For gestures: reading clips, and learning from their tags.
+        self.observing = Lane(wake)
+        self.recognising = Lane(wake)
+
+    def close(self) -> None:
+        for lane in vars(self).values():
+            lane.close()
 
 
 class Latest(Generic[Value]):
@@ -50,6 +75,12 @@ class Latest(Generic[Value]):
         if self._future:
             self._future.cancel()
         self._future = None
+
+
+def check_wanted(is_wanted: bool = True) -> None:
+    """For a job to call now and then: it ends there if it is not, or if the program is ending."""
+    if not (is_wanted and threading.main_thread().is_alive()):
+        raise CancelledError
 
 
 def cancel_all(owner: object) -> None:

@@ -10,12 +10,12 @@ from ...media import Photo
 from ...project import Annotation
 from ..batches.removal import removed
 from ..warm_up import warm_up
-from .display import Look, for_screen, wiped
+from .display import Look, View, for_screen, wiped
 from .jobs import Lane, Latest, cancel_all
 
 if TYPE_CHECKING:
     from ...matte import Removal, ShadowRemover
-    from .open_image import Mask, View
+    from .open_image import Mask
 
 
 class LiveRemoval:
@@ -32,7 +32,7 @@ class LiveRemoval:
         self._picture: Latest[np.ndarray] = Latest(lane)
 
     def advance(
-        self, photo: Photo, before: np.ndarray, mask: "Mask", annotation: Annotation, view: "View"
+        self, photo: Photo, before: np.ndarray, mask: "Mask", annotation: Annotation, view: View
     ) -> bool:
         """True once there is nothing more to wait for."""
         annotation = replace(annotation, weights=view.weights or annotation.weights)

@@ -15,54 +15,13 @@ from ..labelling import Prepared, Recipe
 from ..learning.lessons import Learned
 from ..review.marking import stripes
 from ..warm_up import warm_up
-from .display import Look, for_screen, outlines, visible_lines
-from .jobs import Lane, Latest, cancel_all
+from .display import View, for_screen, outlines, visible_lines
+from .jobs import Lanes, Latest, cancel_all
 from .live_removal import LiveRemoval
 
 if TYPE_CHECKING:
     from ...segment import Segmenter
     from ..poses.fitting import Fitter
-
-
-class Lanes:
-    def __init__(self, wake: Callable[[], None]) -> None:
-        self.decoding = Lane(wake)
-        # Two, so that an image that the user jumps to does not wait for one prepared ahead.
-        self.preparing = Lane(wake, threads=2)
-        # One, as a Segmenter serves one thread at a time.
-        self.solving = Lane(wake)
-        self.checking = Lane(wake)
-        self.removing = Lane(wake)
-        self.learning = Lane(wake)
-        # For clips: one frame's suggestion, the model that gives it, and work on many frames.
-        self.suggesting = Lane(wake)
-        self.teaching = Lane(wake)
-        self.propagating = Lane(wake)
-        self.posing = Lane(wake)
-        # For gestures: reading clips, and learning from their tags.
-        self.observing = Lane(wake)
-        self.recognising = Lane(wake)
-
-    def close(self) -> None:
-        for lane in vars(self).values():
-            lane.close()
-
-
-@dataclass(frozen=True)
-class View:
-    look: Look = Look()  # noqa: RUF009 (frozen)
-    #: The mask as its outlines alone, without the fill.
-    outline: bool = False
-    regions: bool = False
-    #: Stripes where the model is unsure. A flagged image has them anyway.
-    unsure: bool = False
-    #: The photo without its shadow in place of the mask, or its matte in place of both.
-    removal: bool = False
-    matte: bool = False
-    #: The share of the width, from the left, that still shows the photo as it was.
-    wipe: float = 0.0
-    #: Weights being tried while a slider is held, in place of the stored ones.
-    weights: tuple[float, ...] | None = None
 
 
 @dataclass(frozen=True, eq=False)

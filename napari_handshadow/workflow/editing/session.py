@@ -4,16 +4,12 @@ import threading
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import partial
 from itertools import islice
 from pathlib import Path
 
 import numpy as np
 
-from ...labels import IGNORE_PIN, PENUMBRA
-from ...media import UnreadableImage, check_image
 from ...project import (
-    DEFAULT_WEIGHTS,
     Annotation,
     Item,
     Origin,
@@ -29,13 +25,14 @@ from ..gestures.work import GestureWork
 from ..learning.learner import Learner
 from ..poses.work import PoseWork
 from . import edits
+from .display import View
 from .edits import Patch
+from .file_checks import FileChecks
 from .history import History
-from .jobs import Latest
-from .open_image import Lanes, Mask, OpenImage, View
+from .jobs import Lanes
+from .open_image import Mask, OpenImage
+from .removal_work import RemovalWork
 
-_FINISHED = (Status.APPROVED, Status.SKIPPED)
-_FILES_CHECKED_TOGETHER = 50
 #: Up to this size the image that the user came from stays prepared too.
 _SMALL_PIXELS = 4_000_000
 #: How many images after the prepared one get their deep features ahead.
@@ -75,8 +72,8 @@ class Session:
         self.clips = ClipWork(self, self._lanes, self._on_job_done)
         self.poses = PoseWork(self, self._lanes.posing, self._on_job_done)
         self.gestures = GestureWork(self, self._lanes, self._on_job_done)
-        self._checks: Latest[dict[int, str]] = Latest(self._lanes.checking)
-        self._checked: set[int] = set()
+        self.removal = RemovalWork(self)
+        self._checks = FileChecks(dataset, self._lanes.checking)
         self._images: dict[int, OpenImage] = {}
         self._departures: list[_Departure] = []
         self._edits_here = 0
@@ -124,7 +121,7 @@ class Session:
         self._finish_snap()
         self.poses.advance()
         self.gestures.advance()
-        self._check_files()
+        self.problems |= self._checks.advance(self.items, self.index)
         self.learner.advance(hold_back=self.image.busy, coming=self._coming)
         with suppress(ProjectError):  # looking ahead is optional: showing the image will report it
             while not self.image.busy and (index := self._likely_next()) is not None:
@@ -153,6 +150,9 @@ class Session:
         self._remember_place()
         self.learner.close()
         self._lanes.close()
+        # Its parts refer to one another, so their pixels would wait for the garbage collector.
+        while self._images:
+            self._images.popitem()[1].close()
         with suppress(ProjectError):  # tidying only
             self.history.compact()
         self.project.close()
@@ -177,8 +177,7 @@ class Session:
         self.items, self.shown, self._going_back = items, shown, False
         self.index = (place or 0) if stay else 0
         self._departures.clear()
-        self._checked.clear()
-        self._checks.cancel()
+        self._checks.restart()
         self._show(self.index)
 
     def reload(self, *, keep_undo: bool = False) -> None:
@@ -326,43 +325,11 @@ class Session:
         """
         annotation, classes = self.image.annotation, self.project.labelled
         if self.view.removal:
-            return _flaws(annotation, shown=with_pins)
+            return self.removal.flaws(shown=with_pins)
         marks = labelling.strokes_of(annotation, classes)
         if with_pins and annotation.pins:
             marks |= labelling.folded(annotation.pins, classes)  # no pixel has both
         return marks
-
-    # Removing the shadow
-
-    def mark_flaw(self, patch: Patch) -> None:
-        if self.image.is_editable:
-            self.edit(edits.flawed(self.image.annotation, patch))
-
-    def set_weights(self, weights: tuple[float, ...]) -> None:
-        self.view = replace(self.view, weights=None)
-        if self.image.is_editable:
-            self.edit(replace(self.image.annotation, weights=weights))
-
-    def reset_removal(self) -> None:
-        if self.image.is_editable:
-            self.edit(replace(self.image.annotation, weights=DEFAULT_WEIGHTS, flaws=None))
-
-    @property
-    def can_split_by_matte(self) -> bool:
-        return PENUMBRA in self.project.labelled and self.image.removal.is_current
-
-    def split_by_matte(self) -> bool:
-        """Take umbra and penumbra from the matte on screen. False if that changes nothing."""
-        image = self.image
-        if not (self.can_split_by_matte and image.mask and image.removal.matte is not None):
-            return False
-        from ...matte import labels_from_matte
-
-        labels = labels_from_matte(image.removal.matte, image.mask.labels)
-        if np.array_equal(labels, image.mask.labels):
-            return False
-        classes = self.project.labelled
-        return self.edit(edits.redrawn(image.annotation, labels, classes, Origin.MATTE))
 
     def _restart(self, annotation: Annotation) -> None:
         origin = labelling.default_origin(self.project.settings)
@@ -473,12 +440,12 @@ class Session:
             self.problems.pop(image.item.id, None)
 
     def _is_unfinished(self, item: Item) -> bool:
-        return item.status not in _FINISHED and item.id not in self.problems
+        return not item.status.is_finished and item.id not in self.problems
 
     def _after_finishing(self) -> int | None:
         """The next image to label or, for someone looking over finished ones, simply the next."""
         count = len(self.items)
-        if self.items[self.index].status in _FINISHED and self.index + 1 < count:
+        if self.items[self.index].status.is_finished and self.index + 1 < count:
             return self.index + 1
         others = ((self.index + step) % count for step in range(1, count))
         return next((index for index in others if self._is_unfinished(self.items[index])), None)
@@ -494,35 +461,6 @@ class Session:
         items = filter(self._is_unfinished, islice(self.items, self.index + 1, None))
         return tuple(self.dataset.path_of(i) for i in islice(items, 1, 1 + _FORESEEN) if not i.clip)
 
-    def _check_files(self) -> None:
-        """Mark the unreadable files in this part of the list before the user gets to them."""
-        page = self.index // _FILES_CHECKED_TOGETHER
-        if page in self._checked:
-            return
-        first = page * _FILES_CHECKED_TOGETHER
-        items = self.items[first : first + 2 * _FILES_CHECKED_TOGETHER]
-        if (found := self._checks.get(page, partial(_faults, self.dataset, items))) is not None:
-            self._checked.add(page)
-            self.problems |= found
-
     def _on_job_done(self) -> None:
         self._woken.set()
         self._wake()
-
-
-def _flaws(annotation: Annotation, shown: bool) -> np.ndarray:
-    assert annotation.start
-    if shown and annotation.flaws:
-        return annotation.flaws.unpack() * np.uint8(IGNORE_PIN)
-    return np.zeros(annotation.start.shape, np.uint8)
-
-
-def _faults(dataset: Dataset, items: list[Item]) -> dict[int, str]:
-    faults = {}
-    for item in items:
-        try:
-            if not item.is_in_video:
-                check_image(dataset.path_of(item))
-        except UnreadableImage as error:
-            faults[item.id] = str(error)
-    return faults

@@ -8,10 +8,11 @@ from ...formats import Destination, ExportError
 from ...formats.layouts.gesture_tables import TagRow, gesture_tables
 from ...media import UnreadableImage
 from ...project import Item, Project
-from ...project.location import at_home
+from ...project.location import full_path
 from ..batches.batch import Progress, no_progress
 from ..clips.clip import Clip
 from ..dataset import Dataset
+from ..wording import counted, with_counts
 from .observing import observations_of
 from .spans import Span, every_clip, spans_in, untaken
 from .suggesting import examples_in, learned, suggested
@@ -32,17 +33,15 @@ class Tagged:
             "are suggestions that nobody checked": self.unapproved,
             "failed": len(self.failures),
         }
-        first = (
-            f"Exported {self.exported} gesture tag{'s' * (self.exported != 1)} to {self.folder}."
-        )
-        return " ".join([first, *(f"{count} {what}." for what, count in remarks.items() if count)])
+        tags = counted(self.exported, "gesture tag")
+        return with_counts(f"Exported {tags} to {self.folder}.", remarks)
 
 
 def export_gestures(
     dataset: Dataset, folder: Path, *, unapproved: bool = False, progress: Progress = no_progress
 ) -> Tagged:
     """The user's tags and, with ``unapproved``, those suggested. It may run on any thread."""
-    summary = Tagged(at_home(folder).resolve())
+    summary = Tagged(full_path(folder))
     with Project(dataset.project.path) as project:
         tags, clips = project.tags.standing(), every_clip(dataset, project).values()
         tagged = {clip: spans_in(clip, tags) for clip in clips}

@@ -8,8 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..clips.clip import Clip
-from ..editing.jobs import Latest
-from ..editing.open_image import Lanes
+from ..editing.jobs import Lanes, Latest, check_wanted
 from ..warm_up import GESTURES, warm_up
 from .observing import observations_of
 from .spans import Span
@@ -77,8 +76,7 @@ class Watcher:
 
     def _suggest(self, clip: Clip, examples: list[Example]) -> bool:
         def tick() -> None:
-            if self._examples is not examples or not threading.main_thread().is_alive():
-                raise CancelledError
+            check_wanted(self._examples is examples)
 
         if not examples:
             self.model = self.suggested = None
@@ -117,8 +115,7 @@ class Watcher:
 
     def _look_at(self, clip: Clip, spans: list[Span], stopped: threading.Event) -> "Observations":
         def report(done: int, total: int) -> None:
-            if stopped.is_set() or not threading.main_thread().is_alive():
-                raise CancelledError
+            check_wanted(not stopped.is_set())
             if done % _FRAMES_PER_REPORT == 0:
                 self.progress = clip, done, total
                 self._wake()

@@ -9,7 +9,8 @@ import numpy as np
 
 from ...project import Origin, ProjectError, Tag
 from ..clips.clip import Clip
-from ..editing.open_image import Lanes
+from ..clips.playhead import SELECT_FIRST
+from ..editing.jobs import Lanes
 from . import spans
 from .spans import Span
 from .watcher import Watcher
@@ -121,12 +122,20 @@ class GestureWork:
             self.pick((later or self.suggestions)[0])
         return bool(self.suggestions)
 
+    def go_to_next_clip(self) -> bool:
+        """False after the last one."""
+        clips, in_order = self._session.clips, list(self._session.dataset.clips.values())
+        assert clips.clip
+        if later := in_order[in_order.index(clips.clip) + 1 :]:
+            clips.go_to(0, later[0])
+        return bool(later)
+
     def tag(self, name: str | None = None) -> None:
         """The selected frames, or what is `picked`. A suggestion needs no name."""
         clips, picked = self._session.clips, self.picked
         numbers = picked.numbers if picked else clips.selection
         if not (clips.clip and numbers):
-            raise ProjectError("Select frames first: hold Shift and drag along the timeline.")
+            raise ProjectError(SELECT_FIRST)
         name = picked.name if picked and name is None else name or ""
         is_accepted = bool(picked and not picked.tag and picked.name == name)
         origin = Origin.SUGGESTION if is_accepted else Origin.BLANK

@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 
 from ...project import ProjectError, data_folder
-from ...project.location import at_home
+from ...project.location import full_path
 
 
 def deep_choice(project_file: Path) -> str | None:
@@ -42,7 +42,7 @@ def checked_source(folder: Path | None) -> str:
         from ...suggesters.deep import DEFAULT_SOURCE
 
         return DEFAULT_SOURCE
-    folder = at_home(folder).resolve()
+    folder = full_path(folder)
     if not all((folder / name).is_file() for name in ("config.json", "model.safetensors")):
         raise ProjectError(f"{folder} lacks DINOv2's config.json and model.safetensors.")
     return str(folder)

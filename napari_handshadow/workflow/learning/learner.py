@@ -9,7 +9,7 @@ from pathlib import Path
 
 from ...media import UnreadableImage, read_photo
 from ...project import LabelClass, Project, ProjectError
-from ..editing.jobs import Lane, Latest
+from ..editing.jobs import Lane, Latest, check_wanted
 from ..warm_up import warm_up
 from .deep_choice import choose_deep, deep_choice, load_deep
 from .lessons import Learned, Tutor
@@ -38,6 +38,8 @@ class Learner:
         self._withdrawn: set[int] = set()
         self._is_clear = threading.Event()
         self._is_closed = False
+        #: Whether the latest job has found images to learn from.
+        self._has_lessons = False
 
     @property
     def is_busy(self) -> bool:
@@ -52,7 +54,7 @@ class Learner:
             return "⚠ Learning has a problem: see Suggest."
         if self.is_busy and self.deep and not (self.learned and self.learned.model.deep_source):
             return "Loading deep features, and learning…"
-        if self.is_busy and self.learned is None:
+        if self._job and self._has_lessons and self.learned is None:
             return "Learning from the approved images…"
         return verdict(self.learned)
 
@@ -93,6 +95,7 @@ class Learner:
         if self._job is None and self._asked != self._wanted:
             self._asked = self._wanted
             self._withdrawn.clear()
+            self._has_lessons = False
             self._job = self._lane.submit(partial(self._learn, self.deep))
 
     def close(self) -> None:
@@ -122,7 +125,12 @@ class Learner:
             except ProjectError as error:
                 self._unusable[deep] = f"{error} Learning goes on without them."
         usable = None if deep in self._unusable else deep
-        return self._tutor.teach(usable, progress=lambda *_: self._give_way(deep))
+
+        def on_lesson(done: int, total: int) -> None:
+            self._has_lessons = True
+            self._give_way(deep)
+
+        return self._tutor.teach(usable, progress=on_lesson)
 
     def _foresee(self, paths: Sequence[Path], deep: str) -> None:
         from ...regions.photo import Photo
@@ -135,8 +143,7 @@ class Learner:
 
     def _give_way(self, deep: str | None) -> None:
         self._is_clear.wait(_LONGEST_PAUSE_SECONDS)
-        if self._is_closed or deep != self.deep or not threading.main_thread().is_alive():
-            raise CancelledError
+        check_wanted(not self._is_closed and deep == self.deep)
         warm_up().wait()
 
 

@@ -1,7 +1,7 @@
 """Which approved images a project learns from, and the model that they give."""
 
 import hashlib
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -23,8 +23,10 @@ from ...project import (
     matching_ids,
     new_class,
 )
-from ...project.location import at_home
+from ...project.location import full_path
+from ..batches.batch import Progress, no_progress
 from ..labelling import photo_of, task_of
+from ..wording import counted
 
 if TYPE_CHECKING:
     from ...suggesters.examples import Example
@@ -74,7 +76,7 @@ class Tutor:
         deep: str | None,
         *,
         without: Collection[str] = (),
-        progress: Callable[[int, int], None] = lambda done, total: None,
+        progress: Progress = no_progress,
     ) -> Learned | None:
         """None if fewer than two images are approved. ``without`` are photos' digests."""
         with ExitStack() as stack:
@@ -129,7 +131,7 @@ def start_from(project: Project, source: Path) -> str:
     if not count and not added:
         raise ProjectError(f"The approved images of {path} have none of this project's classes.")
     project.set_teachers([*project.teachers, path])
-    message = f"Learning also from {count} approved image{'s' * (count != 1)} of {path}."
+    message = f"Learning also from {counted(count, 'approved image')} of {path}."
     return f"{message} {added}".strip()
 
 
@@ -152,7 +154,7 @@ def adopt_classes(project: Project, classes: Sequence[LabelClass]) -> str:
 
 def project_at(source: Path) -> Path:
     """Another project's file, checked for damage."""
-    source = at_home(source).resolve()
+    source = full_path(source)
     path = find_project(source) if source.is_dir() else source
     if path is None:
         raise ProjectError(f"{source} has no project.")

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
@@ -36,9 +36,8 @@ class Fitter:
         return _fitted(lambda: self._engine.refit(_live(pose)), pose)
 
     def flipped(self, pose: Pose) -> Pose:
-        if pose.side == "left":
-            return _fitted(lambda: self._engine.refit(_live(pose), side="right"), pose)
-        return _fitted(lambda: self._engine.refit(_live(pose), side="left"), pose)
+        side: Literal["left", "right"] = "right" if pose.side == "left" else "left"
+        return _fitted(lambda: self._engine.refit(_live(pose), side=side), pose)
 
     def added(self, wrist: Point, knuckle: Point) -> Pose:
         found = _fitted(lambda: self._engine.add({WRIST: wrist, MIDDLE_KNUCKLE: knuckle}))

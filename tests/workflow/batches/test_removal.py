@@ -17,8 +17,8 @@ from napari_handshadow.workflow.batches.batch import Batch
 from napari_handshadow.workflow.batches.removal import files_for, remove_all
 from napari_handshadow.workflow.batches.suggesting import suggestion_for
 from napari_handshadow.workflow.editing import live_removal
+from napari_handshadow.workflow.editing.display import View
 from napari_handshadow.workflow.editing.edits import Patch
-from napari_handshadow.workflow.editing.open_image import View
 from napari_handshadow.workflow.labelling import Recipe
 
 SPOT = Patch(np.s_[50:56, 25:45], np.ones((6, 20), bool), np.full((6, 20), 255, np.uint8))
@@ -36,8 +36,8 @@ def test_marks_and_weights_are_saved_undone_and_exported(open_session, tmp_path)
     session.go_to(0)
     first = result(session)
     assert first[40:70, 20:50].mean() == pytest.approx(198, abs=12)
-    session.mark_flaw(SPOT)
-    session.set_weights((32, 1 / 32, 32, 1 / 32))
+    session.removal.mark_flaw(SPOT)
+    session.removal.set_weights((32, 1 / 32, 32, 1 / 32))
     changed = result(session)
     assert (changed != first).any()
     assert session.image.item.status == "approved"
@@ -78,7 +78,7 @@ def test_penumbra_from_the_matte_is_one_edit_that_strokes_can_correct(open_sessi
     paint(session, np.s_[45:65, 25:45], PENUMBRA, pin=True)
     before = session.image.mask.labels
     result(session)
-    assert session.split_by_matte()
+    assert session.removal.split_labels()
     session.wait()
     after = session.image.mask.labels
     assert (after[45:65, 25:45] == SHADOW).all()
