@@ -75,7 +75,8 @@ class RunningAverage:
             self._rewind()
         while self._next < index:
             self._take_in(self._reel[self._next].rgb)
-        return partial(_clustered, frame.rgb, self._mean.copy(), self._take_in(frame.rgb))
+        background = self._mean.copy()
+        return partial(_clustered, frame.rgb, background, self._take_in(frame.rgb))
 
     def _rewind(self) -> None:
         self._next, self._mean, self._previous = self._span[0], self._start.copy(), self._start
@@ -87,10 +88,8 @@ class RunningAverage:
         def gap(other: np.ndarray) -> np.ndarray:
             return cv2.transform(np.square(picture - other), np.full((1, 3), 1 / 3))
 
-        threshold, away = (
-            np.maximum(_DEVIATIONS**2 * self._variance, _LEAST_CHANGE**2),
-            gap(self._mean),
-        )
+        threshold = np.maximum(_DEVIATIONS**2 * self._variance, _LEAST_CHANGE**2)
+        away = gap(self._mean)
         changed = away > threshold
         moving = cv2.dilate((gap(self._previous) > threshold).view(np.uint8), np.ones((15, 15)))
         cv2.accumulateWeighted(picture, self._mean, LEARNING_RATE, 1 - moving * changed)

@@ -1,6 +1,7 @@
 """What one frame says by itself or against the background, before any keyframe is heard."""
 
 from dataclasses import dataclass
+from functools import cache
 
 import cv2
 import numpy as np
@@ -38,11 +39,12 @@ class Observer:
         around = range(max(span[0] - len(span) // 2, 0), min(span.stop + len(span) // 2, len(reel)))
         pictures = reel.sample(around, _SAMPLES)
         anchor = Anchor(pictures[len(pictures) // 2])
-        moves = [anchor.move_to(picture) for picture in pictures[::4]]
-        self._anchor = anchor if np.mean([move is not None for move in moves]) > _SHAKY else None
+        move_to_sample = cache(lambda index: anchor.move_to(pictures[index]))
+        has_moved = [move_to_sample(index) is not None for index in range(0, len(pictures), 4)]
+        self._anchor = anchor if np.mean(has_moved) > _SHAKY else None
         usable = np.ones(pictures.shape[:3], bool)
-        for picture, shown in zip(pictures, usable, strict=True):
-            if (move := self._move_to(picture)) is not None:
+        for index, (picture, shown) in enumerate(zip(pictures, usable, strict=True)):
+            if self._anchor and (move := move_to_sample(index)) is not None:
                 picture[:], shown[:] = moved(picture, cv2.invertAffineTransform(move))
         pictures = under_one_light(pictures)
         self._hands = None
@@ -52,13 +54,11 @@ class Observer:
         self._background = background_of(pictures, usable, reel.tick)
 
     def __call__(self, frame: Frame) -> Evidence:
-        behind, shown = moved(self._background, self._move_to(frame.picture))
+        move = self._anchor.move_to(frame.picture) if self._anchor else None
+        behind, shown = moved(self._background, move)
         behind = relit(behind, frame.picture)
         if self._hands:
             return Evidence(*self._hands.scores(frame, behind), behind)
         cv2.copyTo(frame.picture, 1 - shown, behind)  # nothing is known to have changed there
         scores, features = change_scores(frame.picture, behind)
         return Evidence(scores[:3], features, behind)
-
-    def _move_to(self, picture: np.ndarray) -> np.ndarray | None:
-        return self._anchor.move_to(picture) if self._anchor else None

@@ -5,8 +5,8 @@ from functools import lru_cache
 
 from napari_handshadow.segment.suggestion import Suggestion
 from napari_handshadow.video.carrying import REACH, Carrier
-from napari_handshadow.video.evidence import Observer
-from napari_handshadow.video.keyframes import Keyframes
+from napari_handshadow.video.evidence import Evidence, Observer
+from napari_handshadow.video.keyframes import Keyframe, Keyframes
 from napari_handshadow.video.outline import cut_frame
 from napari_handshadow.video.reel import Frame
 from napari_handshadow.video.teaching import Taught
@@ -26,10 +26,11 @@ class Stretch:
         tick: Callable[[], object],
     ) -> None:
         self._observe, self._keyframes = observer, keyframes
-        teachers = map(keyframes.read, keyframes.spread_over(span, _MOST_TEACHERS))
-        lessons = ((teacher, self._observe(teacher.frame)) for teacher in teachers)
-        self._taught = Taught(lessons, classes, tick)
-        self._carrier = lru_cache(4)(self._new_carrier)
+        lessons = {at: self._lesson(at) for at in keyframes.spread_over(span, _MOST_TEACHERS)}
+        self._taught = Taught(lessons.values(), classes, tick)
+        # Made now, as a carrier is far smaller than its lesson.
+        self._teachers = {at: self._carrier_of(*lesson) for at, lesson in lessons.items()}
+        self._others = lru_cache(4)(lambda place: self._carrier_of(*self._lesson(place)))
 
     def job(self, index: int, frame: Frame) -> Callable[[], Suggestion]:
         """The work that is left reads no frame, so any thread may do it."""
@@ -44,8 +45,13 @@ class Stretch:
 
         return suggest
 
-    def _new_carrier(self, place: int) -> Carrier:
+    def _lesson(self, place: int) -> tuple[Keyframe, Evidence]:
         keyframe = self._keyframes.read(place)
+        return keyframe, self._observe(keyframe.frame)
+
+    def _carrier(self, place: int) -> Carrier:
+        return self._teachers.get(place) or self._others(place)
+
+    def _carrier_of(self, keyframe: Keyframe, evidence: Evidence) -> Carrier:
         # Untaught, as a keyframe can be learned by heart without its neighbours gaining.
-        logits = self._taught.untaught(self._observe(keyframe.frame))
-        return Carrier(keyframe, logits, self._taught.meanings)
+        return Carrier(keyframe, self._taught.untaught(evidence), self._taught.meanings)

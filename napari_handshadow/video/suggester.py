@@ -1,15 +1,13 @@
 """The public face of video."""
 
-import os
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
 from functools import lru_cache, partial
+from operator import call
 
 import numpy as np
 
-from napari_handshadow.labels import LIT
-from napari_handshadow.segment.suggestion import CONFIDENCE_STEP, Suggestion
+from napari_handshadow.parallel import cores, in_order
+from napari_handshadow.segment.suggestion import Suggestion
 from napari_handshadow.video.average import RunningAverage
 from napari_handshadow.video.evidence import Observer
 from napari_handshadow.video.keyframes import Keyframes
@@ -21,7 +19,7 @@ METHODS = {
     "auto": "The whole clip's background, improved by the frames that you have labelled",
     "average": "A running average of the frames so far, and K-means",
 }
-_THREADS = min(os.cpu_count() or 1, 4)
+_MOST_THREADS = 4
 
 
 class ClipSuggester:
@@ -61,13 +59,8 @@ class ClipSuggester:
 
     def run(self, start: int = 0, stop: int | None = None) -> Iterator[Suggestion]:
         """Frames are read on the caller's thread, and labelled on a few others."""
-        with ThreadPoolExecutor(_THREADS) as pool:
-            started: deque[Future[Suggestion]] = deque()
-            for index in range(len(self._reel))[start:stop]:
-                started.append(pool.submit(self._job(index)))
-                if len(started) > _THREADS:
-                    yield started.popleft().result()
-            yield from (future.result() for future in started)
+        jobs = map(self._job, range(len(self._reel))[start:stop])
+        return (found for _, found in in_order(call, jobs, min(cores(), _MOST_THREADS)))
 
     def _job(self, index: int) -> Callable[[], Suggestion]:
         if not 0 <= index < len(self._reel):
@@ -112,16 +105,3 @@ def suggest_video(
     """
     suggester = ClipSuggester(frames, keyframes, method=method, classes=classes)
     return (suggestion.labels for suggestion in suggester.run())
-
-
-_CHANCE_OF_ERROR = 1 / (1 + np.exp(np.arange(256) * CONFIDENCE_STEP))
-
-
-def uncertainty(suggestion: Suggestion) -> float:
-    """From 0 to 1: roughly the share of the mask that is expected to be wrong."""
-    if suggestion.confidence is None:
-        return 0.0
-    steps = suggestion.confidence
-    wrong = np.bincount(steps.ravel(), minlength=256) @ _CHANCE_OF_ERROR / steps.size
-    marked = np.count_nonzero(suggestion.labels > LIT) / suggestion.labels.size
-    return float(wrong / (wrong + marked + 0.05))

@@ -99,10 +99,8 @@ class Taught:
         random: np.random.Generator,
         tick: Callable[[], object],
     ) -> tuple[np.ndarray, ...]:
-        start, meant = (
-            _behind_best(features[-len(KNOWN) :], len(self.classes)),
-            self.meanings[:, labels],
-        )
+        start = _behind_best(features[-len(KNOWN) :], len(self.classes))
+        meant = self.meanings[:, labels]
         mean, spread = features.mean(axis=1, keepdims=True), features.std(axis=1) + 0.05
         inputs = np.vstack([(features - mean) / spread[:, None], np.ones(len(labels), np.float32)])
         split = _HIDDEN * len(inputs)

@@ -9,8 +9,9 @@ from robot import overlap
 from napari_handshadow import suggest_video
 from napari_handshadow.labels import HAND, IGNORE, LIT, PENUMBRA, SHADOW
 from napari_handshadow.segment import Suggestion
-from napari_handshadow.video import METHODS, ClipSuggester, uncertainty
+from napari_handshadow.video import METHODS, ClipSuggester
 from napari_handshadow.video.stretch import Stretch
+from napari_handshadow.workflow.review.doubt import frame_uncertainty
 
 CRATE = 9
 
@@ -156,4 +157,5 @@ def test_bad_input_is_explained(passing):
 def test_uncertainty_rises_with_doubt_and_is_nil_for_a_keyframe(passing):
     labels = passing[1][0]
     sure, unsure = (Suggestion(labels, np.full((4, 4), steps, np.uint8)) for steps in (250, 40))
-    assert 0 == uncertainty(Suggestion(labels)) < uncertainty(sure) < uncertainty(unsure) < 1
+    assert frame_uncertainty(Suggestion(labels)) == 0
+    assert 0 < frame_uncertainty(sure) < frame_uncertainty(unsure) < 1

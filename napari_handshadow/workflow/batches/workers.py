@@ -10,7 +10,7 @@ from contextlib import closing, suppress
 from dataclasses import dataclass
 from typing import Any, Protocol
 
-from .parallel import cores, in_order
+from ...parallel import cores, in_order
 
 Work = Callable[[Any], Any]
 Tick = Callable[[], None]

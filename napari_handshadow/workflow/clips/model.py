@@ -17,6 +17,7 @@ from ...labels import HAND, LIT, PENUMBRA, SHADOW
 from ...media import Frames, UnreadableImage
 from ...project import Annotation, Item, Packed, Project, Status
 from .. import labelling
+from ..review.doubt import frame_uncertainty
 from .clip import Clip
 
 if TYPE_CHECKING:
@@ -151,8 +152,6 @@ class ClipModel:
         return labels
 
     def _annotation(self, suggestion: "Suggestion", digest: str) -> Annotation:
-        from ...video import uncertainty
-
         choice, confidence = self._settings.clip_choice, suggestion.confidence
         return Annotation(
             Status.SUGGESTED,
@@ -162,7 +161,7 @@ class ClipModel:
             choice=choice,
             method=choice[0],
             model=self.fingerprint,
-            uncertainty=round(float(uncertainty(suggestion)), 4),
+            uncertainty=round(frame_uncertainty(suggestion), 4),
             start=Packed.of(suggestion.labels),
             confidence=None if confidence is None else Packed.of(_coarse(confidence)),
         )

@@ -17,7 +17,7 @@ def cores() -> int:
 def in_order(
     work: Callable[[Task], Result], tasks: Iterable[Task], workers: int | None = None
 ) -> Generator[tuple[Task, Result], None, None]:
-    """Threads suffice for work that is mostly decoding, encoding and hashing.
+    """Threads suffice for work that is mostly outside the interpreter, such as decoding.
 
     Close the iterator before removing anything that ``work`` uses.
     """
