@@ -29,10 +29,8 @@ def cloth(random: Generator, size: int) -> np.ndarray:
 def _torso(random: Generator, size: int) -> list[np.ndarray]:
     """Upper arms, where they are in view, and the trunk in front of them."""
     across = random.uniform(0.3, 0.7) + random.normal(0, 0.1, 2)
-    ends, width = (
-        size * np.c_[across, [random.uniform(0, 0.5), 1.2]],
-        size * random.uniform(0.5, 1.2),
-    )
+    ends = size * np.c_[across, [random.uniform(0, 0.5), 1.2]]
+    width = size * random.uniform(0.5, 1.2)
     arms = [
         shapes.limb(
             size, ends + np.c_[side * width * random.uniform(0.4, 0.65, 2), [0, 0]], width * 0.3

@@ -135,10 +135,8 @@ def _view(random: Generator, place: _Set, things: list[Mover]) -> tuple[np.ndarr
         if random.random() < 0.2:
             smear = tuple(int(side) for side in random.permutation([1, random.integers(2, 7)]))
             colours, coverage = cv2.blur(colours, smear), cv2.blur(coverage, smear)
-        picture, channels = (
-            lay(picture, colours, coverage),
-            np.where(coverage > 0.5, COVERED, channels),
-        )
+        picture = lay(picture, colours, coverage)
+        channels = np.where(coverage > 0.5, COVERED, channels)
     return picture.astype(np.float32), channels.astype(np.uint8)
 
 

@@ -124,9 +124,8 @@ def _bare_arm(
     picture *= rounded(random, coverage, sun) ** random.uniform(*light.sidelight)
     picture = tone * (np.maximum(picture, 0) / tone + 1e-3) ** random.uniform(0.6, 1.3)
     tint = random.normal(0, 0.04, 3) + random.normal(0.1, 0.13) * np.array([1, 0, -0.5])
-    return picture * np.exp(np.log(log_uniform(random, *light.exposure)) + tint).astype(
-        np.float32
-    ), coverage
+    gain = np.exp(np.log(log_uniform(random, *light.exposure)) + tint).astype(np.float32)
+    return picture * gain, coverage
 
 
 def _sleeve(random: Generator, place: _Placement) -> np.ndarray:

@@ -24,7 +24,7 @@ class Mover:
         self._capacity = np.empty(len(problem.edges))
 
     def move(self, offered: np.ndarray) -> int:
-        """Offers ``offers[label]`` to the nodes of each label, and counts those that take it."""
+        """Offers each node its label in ``offered``, and counts those that take it."""
         labels, choice = self._labels, self._choice
         graph = self._rise, self._reach, choice, self._ends, self._capacity
         size = _two_label_graph(*self._problem, labels, self._unit, offered, *graph)

@@ -113,9 +113,8 @@ def _distances(
                 cells[frame, step] += POSITION_WEIGHT**2 * (down**2 + right**2)
                 cells[frame, step] += off_pace * ahead**2
         cost = warped_cost(cells, frame_weights, step_weights)
-        distances[index] = np.sqrt(cost - _EXCUSED * min(at_rest, cost, _MOST_EXCUSED)) + _lag(
-            progress
-        )
+        excused = _EXCUSED * min(at_rest, cost, _MOST_EXCUSED)
+        distances[index] = np.sqrt(cost - excused) + _lag(progress)
     return distances
 
 

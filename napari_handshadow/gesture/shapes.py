@@ -42,7 +42,7 @@ def _polar() -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
 
 
 def describe(mask: np.ndarray, centre: np.ndarray, radius: float) -> np.ndarray:
-    """(SHAPE_SIZE,) uint8, from one hand's uint8 mask and its palm."""
+    """(SHAPE_SIZE,) uint8, from one hand's uint8 mask and its palm. The last counts fingers."""
     _, bearing, _, cells = _polar()
     scale = 2 * _RADIUS / radius
     row, column = _SIDE - 0.5 - scale * centre
@@ -76,20 +76,13 @@ def _fingertips(solid: np.ndarray, jutting: np.ndarray) -> np.ndarray:
     reach = np.convolve(distance[rows, columns][order], (0.2, 0.6, 0.2))[1:-1]
     peaks, about = find_peaks(reach, prominence=0.03)
     rows, columns = rows[order[peaks]], columns[order[peaks]]
-    juts, prominence, bearings = (
-        jutting[rows, columns],
-        about["prominences"],
-        bearing[rows, columns],
-    )
+    juts, bearings = jutting[rows, columns], bearing[rows, columns]
+    prominence = about["prominences"]
     alone = _ramp(juts, 0.4, 0.7) * _ramp(prominence, 0.05, 0.2) * _ramp(reach[peaks], 1.4, 1.8)
     # Fingers that touch are as thick as a wrist, but they stand beside a sure one.
     beside = (alone * (np.cos(bearings[:, None] - bearings) > 0.7)).max(axis=1, initial=0)
     bunched = beside * (juts > 0) * _ramp(prominence, 0.03, 0.12) * _ramp(reach[peaks], 1.9, 2.3)
     return sectors[:, rows, columns] @ np.maximum(alone, bunched)
-
-
-def finger_count(shape: np.ndarray) -> float:
-    return float(shape[-1]) / 255 * _MOST_FINGERS
 
 
 @cache

@@ -98,11 +98,8 @@ def _pairs(points: np.ndarray) -> np.ndarray:
 
 def _fit(sharp: np.ndarray, smeared: np.ndarray, radius: float) -> tuple[complex, complex, float]:
     """The turn and shift that lay a sharp outline on a smeared one, and the gap that is left."""
-    points, turn, shift = (
-        sharp[abs(sharp) <= max(_HAND_REACH * radius, abs(sharp).min())],
-        1 + 0j,
-        0j,
-    )
+    points = sharp[abs(sharp) <= max(_HAND_REACH * radius, abs(sharp).min())]
+    turn, shift = 1 + 0j, 0j
     for _ in range(_FITTING_ROUNDS):
         gaps = abs((points * turn + shift)[:, None] - smeared)
         nearest = smeared[gaps.argmin(axis=1)]

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from napari_handshadow.compiled import compiled
-from napari_handshadow.matte.grid import SQUARE, blur, blur_within, enlarge, shrink
+from napari_handshadow.matte.grid import SQUARE, blur, blur_within, channel_mean, enlarge, shrink
 from napari_handshadow.matte.likelihood import FULL
 from napari_handshadow.matte.shade import Shade
 
@@ -30,7 +30,7 @@ def octaves(colours: np.ndarray, shade: Shade) -> list[np.ndarray]:
         smaller = np.rint(shape * ratio ** (octave / count)).astype(int)
         pyramid.append(shrink(pyramid[-1], tuple(smaller)))
     # The cells' levels were fitted to the logs of their means, not the means of their logs.
-    pyramid[-1] = shade.logs.mean(axis=2) if count else pyramid[-1]
+    pyramid[-1] = channel_mean(shade.logs) if count else pyramid[-1]
     return pyramid[::-1]
 
 
@@ -46,7 +46,7 @@ def on_pixels(levels: np.ndarray, shade: Shade, pyramid: list[np.ndarray]) -> np
     change = 2 * blurred - blur(blurred, 1.3) - levels
     unbanded = np.maximum(levels + change * np.clip(2 - np.abs(change), 0, 1), 0)
     cover = unbanded * (cv2.dilate(levels, SQUARE) > 0) / np.float32(FULL)
-    depth = np.maximum(shade.depths.mean(axis=2), 0.05)
+    depth = shade.mean_depth
     leeway = 3 * shade.roughness / depth
     cover = _smooth_along_edges(cover, blur(cover, 1.5), leeway)
     for coarse, fine in pairwise(pyramid):
@@ -73,8 +73,7 @@ def slivers(
     lit = blur_within(pyramid[0], shrink(shadow * np.uint8(255), nodes.shape) == 0, 1.5, pyramid[0])
     pixels = np.nonzero(cv2.dilate(lost.view(np.uint8), SQUARE))
     cell = tuple(pixels[axis] * nodes.shape[axis] // shadow.shape[axis] for axis in (0, 1))
-    depth = np.maximum(shade.depths.mean(axis=2), 0.05)
-    return pixels, np.clip((lit[cell] - pyramid[-1][pixels]) / depth[cell], 0, 1)
+    return pixels, np.clip((lit[cell] - pyramid[-1][pixels]) / shade.mean_depth[cell], 0, 1)
 
 
 @compiled

@@ -77,6 +77,11 @@ def sums(groups: np.ndarray, values: np.ndarray, count: int) -> np.ndarray:
     return np.stack([np.bincount(groups, column, count) for column in values.T], axis=1)
 
 
+def channel_mean(values: np.ndarray) -> np.ndarray:
+    """Of ``(h, w, 3)`` values. numpy's mean takes ten times as long over so short an axis."""
+    return (values[..., 0] + values[..., 1] + values[..., 2]) / 3
+
+
 def shrink(values: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
     return _resize(values, shape, cv2.INTER_AREA)
 

@@ -11,7 +11,7 @@ from scipy import ndimage as ndi
 
 from napari_handshadow.cut import Method
 from napari_handshadow.matte.energy import Terms
-from napari_handshadow.matte.grid import SQUARE, Grid, blur, blur_within, nearest_in
+from napari_handshadow.matte.grid import SQUARE, Grid, blur, blur_within, channel_mean, nearest_in
 from napari_handshadow.matte.likelihood import FULL, Cells, unlikelihood
 from napari_handshadow.matte.shade import Shade, kernel_mean, split
 
@@ -122,6 +122,6 @@ class _Places:
 
     def blemishes(self, shade: Shade, levels: np.ndarray) -> np.ndarray:
         """By place: how much it stands out, plus how much texture its matte has swallowed."""
-        blotches = np.abs(self.misfit(shade, levels, 2)).mean(axis=2)
-        swallowed = np.abs(levels - blur(levels, 2)) / FULL * shade.depths.mean(axis=2)
+        blotches = channel_mean(np.abs(self.misfit(shade, levels, 2)))
+        swallowed = np.abs(levels - blur(levels, 2)) / FULL * channel_mean(shade.depths)
         return np.bincount(self.place[self.zone], (blotches + swallowed)[self.zone])

@@ -6,7 +6,7 @@ import numpy as np
 from scipy import ndimage as ndi
 from scipy.spatial import KDTree
 
-from napari_handshadow.matte.grid import REACH, Grid, blur, nearest_in, sums
+from napari_handshadow.matte.grid import REACH, Grid, blur, channel_mean, nearest_in, sums
 
 #: In nominal pixels: a stretch of outline, how far the true edge is expected from the labels',
 #: and the width of the bands in which the two sides are compared.
@@ -81,7 +81,7 @@ def _slopes(
 
     Texture averages out over the neighbouring stretches, and the shadow's edge does not.
     """
-    brightness, smooth = np.log(grid.colours + 0.08).mean(axis=2), blur(depth, 1.0)
+    brightness, smooth = channel_mean(np.log(grid.colours + 0.08)), blur(depth, 1.0)
     darkening = np.zeros_like(depth)
     for axis in (0, 1):
         inwards, rise = (ndi.correlate1d(x, [-0.5, 0, 0.5], axis) for x in (smooth, brightness))

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from napari_handshadow.compiled import compiled
-from napari_handshadow.matte.grid import Grid, blur, blur_within, nearest_in
+from napari_handshadow.matte.grid import Grid, blur, blur_within, channel_mean, nearest_in
 from napari_handshadow.matte.outline import Outline
 
 #: The black offset of a typical camera's tone curve, and those that a photo's texture may show.
@@ -30,6 +30,11 @@ class Shade:
     #: ``(h, w)``: the surface's mean value in full light, plus black, and its texture's contrast.
     level: np.ndarray
     roughness: np.ndarray
+
+    @property
+    def mean_depth(self) -> np.ndarray:
+        """``(h, w)``, and safe to divide by."""
+        return np.maximum(channel_mean(self.depths), 0.05)
 
 
 @compiled
@@ -65,7 +70,7 @@ def measure(grid: Grid, outline: Outline, cells: np.ndarray) -> Shade:
     depths = np.zeros_like(logs)
     depths[cells] = np.maximum(stretches.blend(stretches.believed(trust), 25, 3e-4, places), 0)
     depths = depths[nearest_in(cells)]
-    level = blur(np.exp(material + depths).mean(axis=2), max(8 * grid.unit, 1))
+    level = blur(channel_mean(np.exp(material + depths)), max(8 * grid.unit, 1))
     return Shade(black, logs, depths, level, roughness)
 
 
@@ -79,7 +84,7 @@ def _overall_ratio(grid: Grid, logs: np.ndarray) -> np.ndarray:
 
 def _texture(grid: Grid, outline: Outline) -> tuple[float, np.ndarray]:
     """The black offset that gives the texture equal contrast on both sides, and that contrast."""
-    grey, clear = grid.colours.mean(axis=2), outline.within > 1
+    grey, clear = channel_mean(grid.colours), outline.within > 1
     sides = []
     for side in (outline.lit_side, outline.dark_side):
         detail = np.abs(grey - blur_within(grey, side, 1, grey, 1e-6))

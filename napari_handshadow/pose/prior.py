@@ -62,15 +62,8 @@ def _covariance() -> np.ndarray:
         together[finger, flexions] = np.radians([3, 8, 6])
         together[4, flexions] = np.radians([8, 3, 2])
     together[5, 4:20:4] = np.radians([6, 0, -5, -10])
-    together[6, rig.FINGER_GIRTH : rig.FREE] = (
-        0.13,
-        0.1,
-        0.08,
-        0.08,
-        -0.02,
-        -0.02,
-        0.07,
-    )  # plumpness
+    plumpness = 0.13, 0.1, 0.08, 0.08, -0.02, -0.02, 0.07
+    together[6, rig.FINGER_GIRTH : rig.FREE] = plumpness
     return np.diag(alone**2) + together.T @ together
 
 

@@ -59,9 +59,8 @@ def build(progress: Progress | None = None) -> Prototypes:
     built = []
     for done, shape in enumerate(shapes, 1):
         state = _strayed(prior.SHAPES[shape], random, 1, 0.6)[0]
-        state[rig.FINGER_GIRTH : rig.FREE] *= (
-            1.4  # the palm's disc sets the scale, so build matters
-        )
+        # The palm's disc sets the scale, so the hand's build matters more than its prior says.
+        state[rig.FINGER_GIRTH : rig.FREE] *= 1.4
         state[[rig.PITCH, rig.ROLL]] = np.radians(_viewpoint(random))
         built.append(_prototype(_centred(state), random))
         if progress and (done % 16 == 0 or done == len(shapes)):

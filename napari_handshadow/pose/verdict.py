@@ -9,14 +9,14 @@ from .edges import front_height
 from .search import Fit
 from .silhouette import Silhouette
 
-#: Log odds per unit of each of ``signs``, then the constant. From a logistic regression on
+#: Log odds per unit of each of ``_signs``, then the constant. From a logistic regression on
 #: rendered hands with damaged masks, and on shapes that are no hands.
 _ODDS = np.array([-3.2, -2.7, 3.0, 1.25, 1.0, -0.9, -7.2])
 #: Centimetres of flesh over each keypoint, beyond which it is another part's.
 _OWN_FLESH = np.r_[2.4, (RADII + np.array([1.1, 0.7, 0.7, 0.7])).ravel()]
 
 
-def signs(fit: Fit, silhouette: Silhouette) -> np.ndarray:
+def _signs(fit: Fit, silhouette: Silhouette) -> np.ndarray:
     """What tells good fits from bad: the contour's misfit, the prior's strain, agreement among
     fits, the gaps between fingers and the edges that the fit explains, and too few pixels."""
     outline, (nodes, radii, _) = silhouette.outline, rig.project(fit.state)
@@ -50,7 +50,7 @@ def _hollowness(points: np.ndarray) -> float:
 
 
 def confidence(fit: Fit, silhouette: Silhouette) -> float:
-    odds = _ODDS[:-1] @ signs(fit, silhouette) + _ODDS[-1]
+    odds = _ODDS[:-1] @ _signs(fit, silhouette) + _ODDS[-1]
     return float(0.5 + 0.5 * np.tanh(odds / 2))
 
 

@@ -79,9 +79,8 @@ class Correction:
 
     def _gains(self, kind: int, shares: dict[int, np.ndarray], task: str) -> np.ndarray:
         """Each region's log-odds for ``kind`` against the label that it has."""
-        gains = spread(self.evidence, self.features(kind, shares, task)) - _CLASS_CAUTION.get(
-            kind, _CAUTION
-        )
+        caution = _CLASS_CAUTION.get(kind, _CAUTION)
+        gains = spread(self.evidence, self.features(kind, shares, task)) - caution
         near = self.touching((gains > -1) & (self.region_labels != kind), shares[kind] > 0)
         distant = -FORBIDDEN if self.evidence.log_odds is None else gains - _DISTANT_CAUTION
         gains = np.where(near, gains, distant)

@@ -10,6 +10,8 @@ from napari_handshadow.suggesters.examples import Example
 
 _MOST_ROWS = 10_000
 _CERTAIN = 4.0
+#: Against the linear model's penalty. It stands for ``C``, which scikit-learn is dropping.
+_LINEAR_ROW_WEIGHT = 0.1
 #: Deep features are many, so they are shrunk to be penalised more.
 _DEEP_SCALE = np.float32(0.3)
 _thread_pools = cache(ThreadpoolController)  # finding them takes milliseconds
@@ -44,13 +46,12 @@ class Classifier:
             early_stopping=False,
             random_state=0,
         )
-        self._linear = LogisticRegression(C=0.1, tol=2e-3, max_iter=300)
+        self._linear = LogisticRegression(tol=2e-3, max_iter=300)
+        scaled = self._scaled(features, np.concatenate(deeps)[rows] if deeps else None)
         # The other cores are for the user's strokes, and OpenMP crawls when it must share them.
         with _thread_pools().limit(limits=1, user_api="openmp"):
             self._trees.fit(features, truth)
-            self._linear.fit(
-                self._scaled(features, np.concatenate(deeps)[rows] if deeps else None), truth
-            )
+            self._linear.fit(scaled, truth, np.full(len(truth), _LINEAR_ROW_WEIGHT))
 
     def _scaled(self, features: np.ndarray, deep: np.ndarray | None) -> np.ndarray:
         scaled = (features - self._mean) / self._spread

@@ -52,9 +52,8 @@ class Model:
         odds = dict(seen.by_pixel)
         for kind, (classifier, trust) in self.classifiers.items():
             # Only each region's level moves: the network's detail within it is kept.
-            shift = classifier.log_odds(seen.features, seen.deep) - seen.by_region.get(
-                kind, _UNKNOWN
-            )
+            unlearned = seen.by_region.get(kind, _UNKNOWN)
+            shift = classifier.log_odds(seen.features, seen.deep) - unlearned
             shift = (trust * shift).astype(np.float32).take(scene.graph.index)
             odds[kind] = odds.get(kind, _UNKNOWN) + shift
         return replace(Scores.from_odds(odds), margins=usual_margins(scene) | self.margins)

@@ -6,7 +6,7 @@ import pytest
 from napari_handshadow.gesture import tracking
 from napari_handshadow.gesture.hands import _palm
 from napari_handshadow.gesture.matching import warped_cost
-from napari_handshadow.gesture.shapes import describe, finger_count, shape_costs
+from napari_handshadow.gesture.shapes import _MOST_FINGERS, describe, shape_costs
 from napari_handshadow.hand_model import random_scene
 from napari_handshadow.labels import HAND
 
@@ -57,7 +57,7 @@ def test_a_shape_keeps_its_fingers_whatever_its_size_and_hand():
         for name, fingers in (("fist", 0), ("point", 1), ("two", 2), ("four", 4), ("spread", 5))
     }
     shapes = np.vstack([shape_of(mask) for mask in masks.values()])
-    assert [round(finger_count(shape)) for shape in shapes] == list(masks)
+    assert [round(shape[-1] / 255 * _MOST_FINGERS) for shape in shapes] == list(masks)
     others = np.vstack([shape_of(mask[::2, ::-2]) for mask in masks.values()])
     assert shape_costs(others, shapes).argmin(axis=1).tolist() == [0, 1, 2, 3, 4]
     mirrored = shape_of(masks[5][:, ::-1])
