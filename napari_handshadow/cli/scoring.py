@@ -7,7 +7,7 @@ from contextlib import nullcontext
 from ..formats import Destination, Legend
 from ..labels import HAND, LIT
 from ..project import Project, ProjectError
-from ..project.location import at_home
+from ..project.location import full_path
 from ..workflow.batches.batch import images
 from ..workflow.dataset import Dataset
 from ..workflow.scoring import report
@@ -15,14 +15,14 @@ from ..workflow.scoring import tune as tuning
 from ..workflow.scoring.candidates import ByMasks
 from ..workflow.scoring.evaluate import Evaluation, evaluate_masks, evaluate_method
 from .console import conclude, opened, progress_bar, tell
-from .suggesting import checked_method, deep_for
+from .suggesting import checked_method, deep_for, workers_for
 
 _WORST_LISTED = 5
 _MASKS_NAMED = 10
 
 
 def evaluate(arguments: Namespace) -> int:
-    out = arguments.out and at_home(arguments.out).resolve()
+    out = arguments.out and full_path(arguments.out)
     # The folder is claimed first, so that a wrong one is refused before the long part.
     with opened(arguments) as dataset, Destination(out) if out else nullcontext() as files:
         evaluation = _evaluation(dataset, arguments)
@@ -43,28 +43,28 @@ def evaluate(arguments: Namespace) -> int:
 def tune(arguments: Namespace) -> int:
     with opened(arguments) as dataset, progress_bar("Tuning") as progress:
         project = dataset.project
-        default = "skeleton" if HAND in project.labelled else None
-        method = checked_method(dataset, arguments.method or (default if dataset.photos else None))
-        result = tuning.tune(dataset, method, progress)
-    if method == "skeleton" != project.settings.method:
+        default = "skeleton" if HAND in project.labelled and dataset.photos else None
+        method = checked_method(dataset, arguments.method or default)
+        result = tuning.tune(dataset, method, progress, workers_for(arguments))
+    if method == "skeleton" and project.settings.method != "skeleton":
         tell(f"These settings are for skeleton, and the project uses {project.settings.method}.")
     return conclude(result, result.failures)
 
 
 def _evaluation(dataset: Dataset, arguments: Namespace) -> Evaluation:
-    project = dataset.project
+    project, workers = dataset.project, workers_for(arguments)
     with progress_bar("Scoring") as progress:
         if not arguments.masks:
             method = checked_method(dataset, arguments.method)
             deep = deep_for(project, arguments) if method == "auto" else None
-            return evaluate_method(dataset, method, deep, progress)
+            return evaluate_method(dataset, method, deep, progress, workers)
         legend = Legend(_foreground(project, arguments.of), arguments.invert, arguments.threshold)
         masks = ByMasks.of(dataset, arguments.masks, legend, arguments.resize)
         for name, why in list(masks.left_out.items())[:_MASKS_NAMED]:
             tell(f"Mask {name} is left out: {why}")
         if len(masks.left_out) > _MASKS_NAMED:
             tell(f"So are {len(masks.left_out) - _MASKS_NAMED} more.")
-        return evaluate_masks(dataset, masks, progress)
+        return evaluate_masks(dataset, masks, progress, workers)
 
 
 def _foreground(project: Project, name: str | None) -> int:

@@ -27,20 +27,12 @@ def suggest(arguments: Namespace) -> int:
         choose_deep(project.path, deep := deep_for(project, arguments))
         for other in arguments.learn_from:
             tell(start_from(project, other))
-        for setting, offered in _methods(dataset).items():
-            if arguments.method in offered and arguments.method != getattr(
-                project.settings, setting
-            ):
-                project.configure(**{setting: arguments.method})
-                whose = (
-                    "project's method for clips" if setting == "clip_method" else "project's method"
-                )
-                tell(f"This {whose} is now {arguments.method}.")
+        _use_method(dataset, arguments.method)
         if not project.settings.suggestions:
             tell("The editor will not show these while 'Start from a suggestion' is off.")
         learned = _learn(dataset, deep)
         with progress_bar("Suggesting") as progress:
-            summary = suggest_all(dataset, learned, progress, _workers(arguments))
+            summary = suggest_all(dataset, learned, progress, workers_for(arguments))
     return conclude(summary, summary.failures)
 
 
@@ -57,7 +49,7 @@ def remove_shadow(arguments: Namespace) -> int:
                 learned,
                 approved_only=only,
                 progress=progress,
-                workers=_workers(arguments),
+                workers=workers_for(arguments),
             )
     return conclude(summary, summary.failures)
 
@@ -77,6 +69,14 @@ def checked_method(dataset: Dataset, method: str | None) -> str:
     if not any(method in names for names in offered.values()):
         _check_method(task_of(dataset.project.labelled) if dataset.photos else "clip", method)
     return method
+
+
+def _use_method(dataset: Dataset, method: str | None) -> None:
+    for setting, offered in _methods(dataset).items():
+        if method in offered and method != getattr(dataset.project.settings, setting):
+            dataset.project.configure(**{setting: method})
+            scope = " for clips" if setting == "clip_method" else ""
+            tell(f"This project's method{scope} is now {method}.")
 
 
 def _methods(dataset: Dataset) -> dict[str, list[str]]:
@@ -104,7 +104,7 @@ def deep_for(project: Project, arguments: Namespace) -> str | None:
     return source
 
 
-def _workers(arguments: Namespace) -> Workers:
+def workers_for(arguments: Namespace) -> Workers:
     return Workers(arguments.jobs, arguments.scheduler)
 
 
@@ -130,7 +130,8 @@ def _check_for_new_project(arguments: Namespace) -> None:
 
 def _create_like(arguments: Namespace, other: Path) -> None:
     with Project(project_at(other)) as teacher:
-        open_dataset(arguments.source, arguments.project, teacher.labelled).project.close()
+        classes = teacher.labelled
+    open_dataset(arguments.source, arguments.project, classes, arguments.clip).project.close()
 
 
 def _learn(dataset: Dataset, deep: str | None) -> Learned | None:

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import PIL.Image
 import pytest
+from footage import scene, write_video
 
 from napari_handshadow.cli import main
 from napari_handshadow.project import Origin, Project, Revision
@@ -125,3 +126,28 @@ def test_tune_stores_the_best_and_suggestions_use_it(open_session, photos, monke
     assert main(["tune", str(photos)]) == 0
     arguments = open_session().image.prepared.recipe.arguments()
     assert (arguments["brightness_bandwidth"], arguments["contour_ratio"]) == (0.02, 0.4)
+
+
+def test_a_method_is_scored_only_on_what_it_is_for(labelled_folder, scores, capsys):
+    folder, _ = labelled_folder(count=2, approved=2)
+    write_video(folder / "walk.mp4", (scene(number)[0] for number in range(12)))
+    assert main(["suggest", str(folder)]) == 0
+    assert main(["approve", str(folder), "walk.mp4#5"]) == 0
+    photos, frames = {"0.png", "1.png"}, {"walk.mp4#5"}
+    for method, scored in (("otsu", photos), ("average", frames), ("auto", photos | frames)):
+        rows = scores(folder, "--method", method, table="images")
+        assert {row["image"] for row in rows} == scored
+    assert main(["tune", str(folder), "--method", "average"]) == 1
+    assert "no settings to tune" in capsys.readouterr().err
+
+
+def test_scores_are_the_same_on_one_core_and_paths_may_start_at_home(
+    labelled_folder, scores, tmp_path, monkeypatch
+):
+    folder, truths = labelled_folder(count=3, approved=3)
+    assert scores(folder, "--jobs", 1, table="images") == scores(folder, table="images")
+    write_masks(tmp_path / "m", truths)
+    for name in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(name, str(tmp_path))
+    assert main(["evaluate", f"~/{folder.name}", "--masks=~/m", "--out=~/scores"]) == 0
+    assert (tmp_path / "scores/groups.csv").exists()

@@ -11,6 +11,7 @@ from typing import Generic, TypeVar
 from ...media import Photo, UnreadableImage
 from ...project import Annotation, Item, Project, ProjectError, Revision, Settings
 from .. import labelling
+from ..wording import counted
 from .workers import Workers
 
 Result = TypeVar("Result")
@@ -19,6 +20,11 @@ Progress = Callable[[int, int], None]
 
 def no_progress(done: int, total: int) -> None:
     pass
+
+
+def part_of(progress: Progress, before: int, total: int) -> Progress:
+    """For one part of a larger job, of which ``before`` out of ``total`` are done."""
+    return lambda done, _: progress(before + done, total)
 
 
 @dataclass(frozen=True)
@@ -114,4 +120,4 @@ def attempt(work: Callable[[AnyJob], Result], job: AnyJob) -> Done[Result] | str
 
 
 def images(count: int) -> str:
-    return f"{count} image{'s' * (count != 1)}"
+    return counted(count, "image")

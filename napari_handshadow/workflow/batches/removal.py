@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -14,13 +14,14 @@ from ...formats.writing.shelf import Shelf
 from ...labels import SHADOW
 from ...media import read_photo
 from ...project import Annotation, Item, Project, ProjectError, Settings, Status
-from ...project.location import at_home
+from ...project.location import full_path
 from .. import labelling
 from ..clips.videos import video_names, write_clip
 from ..dataset import Dataset
 from ..exports.exporting import image_names
 from ..labelling import Recipe
 from ..learning.lessons import Learned
+from ..wording import with_counts, with_reasons
 from .batch import Batch, Job, Progress, images, no_progress
 from .suggesting import heavy, store_frames_suggestions, suggestion_for
 from .workers import ALL_CORES, Workers
@@ -29,6 +30,9 @@ if TYPE_CHECKING:
     from ...matte import Removal, ShadowRemover
 
 NO_SHADOW_CLASS = "This project does not label shadows. Tick Shadow under Classes in the editor."
+
+#: By item: the key of its files on the shelf, and its entry in the manifest.
+_Shelved = dict[int, tuple[str, dict[str, Any]]]
 
 
 @dataclass
@@ -54,7 +58,7 @@ class Removed:
         if self.videos:
             more = f" and {len(self.videos) - 1} more" * (len(self.videos) > 1)
             first += f" As video: {self.videos[0]}{more}."
-        return " ".join([first, *(f"{count} {what}." for what, count in remarks.items() if count)])
+        return with_counts(first, remarks)
 
 
 def removed(remover: "ShadowRemover", annotation: Annotation) -> "Removal":
@@ -77,65 +81,68 @@ def remove_all(
 
     It may run on any thread. It is cancelled, and goes on after an interruption, as `export` does.
     """
-    summary = Removed(at_home(folder).resolve())
-    names = dict(zip((item.id for item in dataset.items), image_names(dataset), strict=True))
-
-    def is_wanted(job: Job) -> bool:
-        annotation = job.annotation
-        wanted = annotation.status != Status.SKIPPED and (annotation.approved or not approved_only)
-        summary.left_out += not wanted
-        return bool(wanted)
-
+    summary = Removed(full_path(folder))
     with Project(dataset.project.path) as project:
         if SHADOW not in project.labelled:
             raise ProjectError(NO_SHADOW_CLASS)
         batch = Batch(project, progress, summary.failures, workers)
-        settings, recipe = project.settings, Recipe.of(project, learned)
         try:
             with Destination(summary.folder) as destination:
-                shelf, planned = Shelf(destination), {}
                 if not approved_only:
                     summary.failures |= store_frames_suggestions(
                         project, dataset, dataset.items, progress
                     )
-
-                def is_due(job: Job) -> bool:
-                    drafts = None if job.annotation.approved else (recipe.key, settings.suggestions)
-                    key = job.key(drafts)
-                    entry = _entry(job, names[job.item.id]) | dataset.place_in_clip(job.item)
-                    planned[job.item.id] = key, entry
-                    summary.resumed += (was_there := shelf.has(key))
-                    return not was_there
-
-                work = partial(files_for, settings=settings, recipe=recipe)
-                jobs = filter(is_due, filter(is_wanted, batch.jobs(dataset.items)))
-                for job, files in batch.run(work, jobs, heavy(recipe, len(dataset.items))):
-                    shelf.put(planned[job.item.id][0], files)
-                keys = {
-                    id: key
-                    for id, (key, e) in planned.items()
-                    if e["source"] not in summary.failures
-                }
-                summary.videos = _write_clips(dataset, destination, keys, batch)
+                shelf, recipe = Shelf(destination), Recipe.of(project, learned)
+                done = _shelve(dataset, batch, shelf, recipe, approved_only, summary)
+                if not done:
+                    why = "" if summary.failures else " Every image is skipped or not approved."
+                    raise ExportError(with_reasons(f"Nothing to write.{why}", summary.failures))
+                summary.videos = _write_clips(dataset, destination, done, batch)
                 entries = [
-                    entry | {"files": shelf.move_in(key, names[id])}
-                    for id, (key, entry) in planned.items()
-                    if id in keys
+                    entry | {"files": shelf.move_in(key, entry["name"])}
+                    for key, entry in done.values()
                 ]
                 summary.written = len(entries)
                 summary.unapproved = sum(not entry["labels_approved"] for entry in entries)
-                if not entries:
-                    reasons = [f"{path}: {why}" for path, why in summary.failures.items()]
-                    why = reasons[:5] or ["Every image is skipped or not approved."]
-                    raise ExportError(" ".join(["Nothing to write.", *why]))
                 destination.finish({"format": "shadow-removal", "note": NOTE, "images": entries})
         except OSError as error:
             raise ExportError(f"Cannot write to {summary.folder}: {error.strerror}.") from error
     return summary
 
 
+def _shelve(
+    dataset: Dataset,
+    batch: Batch,
+    shelf: Shelf,
+    recipe: Recipe,
+    approved_only: bool,
+    summary: Removed,
+) -> _Shelved:
+    """Put each wanted image's files on the shelf, unless an interrupted run has."""
+    names = dict(zip((item.id for item in dataset.items), image_names(dataset), strict=True))
+    settings = batch.project.settings
+    planned: _Shelved = {}
+
+    def is_due(job: Job) -> bool:
+        annotation = job.annotation
+        if annotation.status == Status.SKIPPED or (approved_only and not annotation.approved):
+            summary.left_out += 1
+            return False
+        key = job.key(None if annotation.approved else (recipe.key, settings.suggestions))
+        entry = _entry(job, names[job.item.id]) | dataset.place_in_clip(job.item)
+        planned[job.item.id] = key, entry
+        summary.resumed += (was_there := shelf.has(key))
+        return not was_there
+
+    work = partial(files_for, settings=settings, recipe=recipe)
+    jobs = filter(is_due, batch.jobs(dataset.items))
+    for job, files in batch.run(work, jobs, heavy(recipe, len(dataset.items))):
+        shelf.put(planned[job.item.id][0], files)
+    return {id: plan for id, plan in planned.items() if plan[1]["source"] not in batch.failures}
+
+
 def _write_clips(
-    dataset: Dataset, destination: Destination, keys: dict[int, str], batch: Batch
+    dataset: Dataset, destination: Destination, shelved: _Shelved, batch: Batch
 ) -> list[str]:
     """From the frames that wait on the shelf."""
     shelf, written = Shelf(destination), []
@@ -143,8 +150,9 @@ def _write_clips(
     def pictures(items: list[Item]) -> Iterator[tuple[Item, np.ndarray]]:
         for done, item in enumerate(items):
             batch.progress(done, len(items))
-            if item.id in keys:
-                yield item, read_photo(shelf.part(keys[item.id], 0)).pixels
+            if item.id in shelved:
+                key, _ = shelved[item.id]
+                yield item, read_photo(shelf.part(key, 0)).pixels
 
     for name, stem in video_names(dataset).items():
         clip, file = dataset.clips[name], f"{stem}-shadow-free.mp4"
@@ -173,7 +181,7 @@ def files_for(job: Job, settings: Settings, recipe: Recipe) -> dict[str, bytes]:
     return computed_files(removal.image, removal.matte, is_frame=bool(job.item.clip))
 
 
-def _entry(job: Job, name: str) -> dict[str, object]:
+def _entry(job: Job, name: str) -> dict[str, Any]:
     annotation = job.annotation
     return {
         "name": name,

@@ -12,7 +12,8 @@ from ..dataset import Dataset
 from ..labelling import Recipe
 from ..learning.lessons import Learned
 from ..review.doubt import Doubt
-from .batch import Batch, Job, Progress, images, no_progress
+from ..wording import with_counts
+from .batch import Batch, Job, Progress, images, no_progress, part_of
 from .workers import ALL_CORES, Workers
 
 
@@ -23,8 +24,7 @@ class Suggested(Tally):
             "imported or worked on, and left alone": self.left_alone,
             "failed": len(self.failures),
         }
-        remarks = [f"{count} {what}." for what, count in others.items() if count]
-        return " ".join([f"Stored suggestions for {images(self.stored)}.", *remarks])
+        return with_counts(f"Stored suggestions for {images(self.stored)}.", others)
 
 
 def suggest_all(
@@ -36,7 +36,7 @@ def suggest_all(
     """Each is saved as it is made, so a second run does only what is left or out of date."""
     with Project(dataset.project.path) as project:
         photos, total = dataset.photos, len(dataset.items)
-        batch = Batch(project, lambda done, _: progress(done, total), workers=workers)
+        batch = Batch(project, part_of(progress, 0, total), workers=workers)
         summary, recipe = Suggested(failures=batch.failures), Recipe.of(project, learned)
         replaced = []
 

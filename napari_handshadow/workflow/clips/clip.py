@@ -7,6 +7,7 @@ from pathlib import Path
 
 from ...media import FrameFolder, Frames, open_video
 from ...project import Item, Status
+from ..wording import counted
 
 
 class Clip:
@@ -57,4 +58,4 @@ def clips_of(root: Path, items: Iterable[Item]) -> dict[str, Clip]:
 
 
 def frames(count: int) -> str:
-    return f"{count:,} frame{'s' * (count != 1)}"
+    return counted(count, "frame")

@@ -1,6 +1,6 @@
 """Videos of a clip: with its labels drawn on it, and without its shadows."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -10,12 +10,13 @@ from ...formats import Destination, ExportError, unique_names
 from ...formats.writing.contact_sheet import overlaid
 from ...formats.writing.video_file import write_video
 from ...project import Item, LabelClass, Project, Settings, Status
-from ...project.location import at_home
+from ...project.location import full_path
 from .. import labelling
-from ..batches.batch import Batch, Job, Progress, no_progress
+from ..batches.batch import Batch, Job, Progress, no_progress, part_of
 from ..batches.suggesting import store_frames_suggestions
 from ..dataset import Dataset
 from ..editing.display import Look, for_screen
+from ..wording import with_counts, with_reasons
 from .clip import Clip, frames
 
 OVERLAY = "overlay"
@@ -36,7 +37,7 @@ class Overlaid:
             "show labels that nobody has approved": self.unapproved,
             "failed": len(self.failures),
         }
-        return " ".join([first, *(f"{count} {what}." for what, count in remarks.items() if count)])
+        return with_counts(first, remarks)
 
 
 def video_names(dataset: Dataset) -> dict[str, str]:
@@ -72,7 +73,7 @@ def write_clip(
 
 def export_overlays(dataset: Dataset, folder: Path, progress: Progress = no_progress) -> Overlaid:
     """Every frame of every clip, with the labels that it has now. A skipped one shows none."""
-    summary = Overlaid(at_home(folder).resolve())
+    summary = Overlaid(full_path(folder))
     if not dataset.clips:
         raise ExportError("An overlay video needs a clip: a video, or a folder opened with --clip.")
     items = [item for item in dataset.items if item.clip]
@@ -82,8 +83,7 @@ def export_overlays(dataset: Dataset, folder: Path, progress: Progress = no_prog
             before, settings, classes = 0, project.settings, project.classes
 
             def pictures(clip: Clip, before: int) -> Iterator[tuple[Item, np.ndarray]]:
-                batch = Batch(project, lambda done, _: progress(before + done, len(items)))
-                batch.failures = summary.failures
+                batch = Batch(project, part_of(progress, before, len(items)), summary.failures)
                 jobs = batch.jobs(clip.items)
                 for job, picture in batch.run(lambda job: _drawn(job, settings, classes), jobs):
                     summary.unapproved += job.annotation.approved is None
@@ -96,7 +96,8 @@ def export_overlays(dataset: Dataset, folder: Path, progress: Progress = no_prog
                 )
                 summary.videos |= {file: count} if count else {}
                 before += len(clip.items)
-            _require(summary.videos, summary.failures)
+            if not summary.videos:
+                raise ExportError(with_reasons("Nothing to write.", summary.failures))
             destination.finish({"format": OVERLAY, "videos": summary.videos})
     except OSError as error:
         raise ExportError(f"Cannot write to {summary.folder}: {error.strerror}.") from error
@@ -113,9 +114,3 @@ def _drawn(job: Job, settings: Settings, classes: list[LabelClass]) -> np.ndarra
     else:
         labels = labelling.draft_labels(job.in_effect(annotation, settings, ids), pixels, ids)
     return overlaid(picture, labels, classes, (labels.shape[1], labels.shape[0]))
-
-
-def _require(videos: Mapping[str, int], failures: Mapping[str, str]) -> None:
-    if not videos:
-        reasons = [f"{name}: {why}" for name, why in list(failures.items())[:5]]
-        raise ExportError(" ".join(["Nothing to write.", *reasons]))

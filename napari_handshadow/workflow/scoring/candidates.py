@@ -12,14 +12,21 @@ from ...formats import Legend, find_files, match_names, read_labels
 from ...formats.masks.mask_file import read_mask
 from ...labels import IGNORE, LIT
 from ...media import UnreadableImage
-from ...project import ProjectError
-from ...project.location import at_home
+from ...project import Project, ProjectError
+from ...project.location import full_path
 from ..batches.batch import Job
 from ..clips.model import Models
 from ..dataset import Dataset
-from ..labelling import Recipe, starting_labels
+from ..labelling import Recipe, starting_labels, task_of
+from ..wording import with_reasons
 
 _MASKS_LOOKED_AT = 200
+
+
+def photo_methods(project: Project) -> list[str]:
+    from ...suggesters.methods import methods_for
+
+    return list(methods_for(task_of(project.labelled)))
 
 
 @dataclass(frozen=True)
@@ -47,13 +54,13 @@ class ByMasks:
 
     @classmethod
     def of(cls, dataset: Dataset, folder: Path, legend: Legend, resize: bool = False) -> "ByMasks":
-        folder = at_home(folder).resolve()
+        folder = full_path(folder)
         if not folder.is_dir():
             raise ProjectError(f"{folder} is not a folder of masks.")
         matches = match_names([item.name for item in dataset.items], find_files(folder))
         if not matches.pairs:
-            reasons = [f"{name}: {why}" for name, why in islice(matches.left_out.items(), 3)]
-            raise ProjectError(" ".join([f"No mask in {folder} belongs to an image.", *reasons]))
+            refusal = f"No mask in {folder} belongs to an image."
+            raise ProjectError(with_reasons(refusal, matches.left_out))
         ids = {known.id for known in dataset.project.classes}
         paths = [folder / name for name in islice(matches.pairs.values(), _MASKS_LOOKED_AT)]
         is_plain = legend == Legend(legend.foreground)

@@ -1,7 +1,10 @@
 """Scoring every approved image, never by a model that learned from it."""
 
 import posixpath
-from collections.abc import Iterator
+import threading
+from collections.abc import Generator, Iterator
+from concurrent.futures import CancelledError, ThreadPoolExecutor
+from contextlib import closing
 from dataclasses import dataclass, field, replace
 from functools import partial
 
@@ -10,18 +13,23 @@ import numpy as np
 from ...labels import PENUMBRA, SHADOW
 from ...metrics import Agreement
 from ...project import Item, Project
-from ..batches.batch import Batch, Job, Progress, no_progress
-from ..clips.model import Models, methods
+from ..batches.batch import Batch, Job, Progress, no_progress, part_of
+from ..batches.workers import ALL_CORES, Workers
+from ..clips.model import Models
+from ..clips.model import methods as clip_methods
 from ..dataset import Dataset
 from ..labelling import Recipe
-from ..learning.lessons import Tutor
-from .candidates import ByMasks, ByMethod
+from ..learning.lessons import Learned, Tutor
+from .candidates import ByMasks, ByMethod, photo_methods
 from .sheet import error_picture
 from .truth import Target, Truth, approved_items, folds_of, targets_of
 
 WORST_CASES = 12
 #: Without anything learned, auto is the network.
 _KIN = {"auto", "network"}
+
+#: Items, each with its photo's digest.
+_Approved = list[tuple[Item, str]]
 
 
 @dataclass(frozen=True)
@@ -60,37 +68,81 @@ class Evaluation:
 
 
 def evaluate_method(
-    dataset: Dataset, method: str, deep: str | None = None, progress: Progress = no_progress
+    dataset: Dataset,
+    method: str,
+    deep: str | None = None,
+    progress: Progress = no_progress,
+    workers: Workers = ALL_CORES,
 ) -> Evaluation:
-    """For auto, each image is scored by a model taught without the fold that it is in."""
-    project, approved = dataset.project, approved_items(dataset)
+    """On the photos, the frames or both, whichever ``method`` is for.
+
+    For auto, each image is scored by a model taught without the fold that it is in.
+    """
+    project = dataset.project
+    is_for_photos = method in photo_methods(project)
+    is_for_frames = bool(dataset.clips) and method in clip_methods()
+    suited = [item for item in dataset.items if (is_for_frames if item.clip else is_for_photos)]
+    approved = approved_items(replace(dataset, items=suited))
+    folds = _folds(approved) if method == "auto" or is_for_frames else [approved]
+    lessons = _taught(project, deep, folds, is_ahead=workers.jobs != 1)
+    models = lessons if method == "auto" and dataset.photos else [None] * len(folds)
+    if is_for_frames:  # a clip's model cannot be shared out
+        workers = Workers(jobs=1)
+
     recipe = Recipe.of(project)
     recipe = replace(recipe, choice=(method, *recipe.choice[1:]))
     title = "auto, cross-validated" if method == "auto" else method
-    evaluation, tutor = Evaluation(title, targets_of(project)), Tutor(project.path)
-    folds = folds_of([digest for _, digest in approved])
-    for fold in sorted(set(folds)):
-        aside = [pair for pair, its in zip(approved, folds, strict=True) if its == fold]
-        if method == "auto" and dataset.photos:
-            recipe = replace(recipe, learned=tutor.teach(deep, without={pair[1] for pair in aside}))
-        before = sum(its < fold for its in folds)
-        shifted = partial(_shifted, progress, before, len(approved))
-        items = [item for item, _ in aside]
-        clip_method = method if dataset.clips and method in methods() else None
-        models = Models(project.path, dataset.clips, {item.id for item in items}, clip_method)
-        candidate = ByMethod(recipe, models)
-        for job, case, picture, _ in _cases(dataset, items, candidate, evaluation, shifted):
-            began = (job.annotation.approved_method or "").removeprefix("clip:")
-            evaluation.add(
-                replace(case, flatters=began == method or {began, method} <= _KIN), picture
+    evaluation, done = Evaluation(title, targets_of(project)), 0
+    with closing(lessons):
+        for fold, learned in zip(folds, models, strict=True):
+            items = [item for item, _ in fold]
+            unseen = {item.id for item in items}
+            of_clips = (
+                Models(project.path, dataset.clips, unseen, method) if is_for_frames else None
             )
+            candidate = ByMethod(replace(recipe, learned=learned), of_clips)
+            part = part_of(progress, done, len(approved))
+            batch = Batch(project, part, evaluation.failures, workers)
+            for job, case, picture, _ in _cases(dataset, items, candidate, evaluation, batch):
+                began = (job.annotation.approved_method or "").removeprefix("clip:")
+                flatters = began == method or {began, method} <= _KIN
+                evaluation.add(replace(case, flatters=flatters), picture)
+            done += len(fold)
     order = {item.name: place for place, (item, _) in enumerate(approved)}
     evaluation.cases.sort(key=lambda case: order[case.path])
     return evaluation
 
 
+def _folds(approved: _Approved) -> list[_Approved]:
+    numbers = folds_of([digest for _, digest in approved])
+    return [
+        [pair for pair, its in zip(approved, numbers, strict=True) if its == number]
+        for number in sorted(set(numbers))
+    ]
+
+
+def _taught(
+    project: Project, deep: str | None, folds: list[_Approved], *, is_ahead: bool
+) -> Generator[Learned | None, None, None]:
+    """A model without each fold. If ``is_ahead``, the next learns while one is being scored."""
+    tutor, has_ended = Tutor(project.path), threading.Event()
+
+    def check(done: int, total: int) -> None:
+        if has_ended.is_set():
+            raise CancelledError
+
+    def teach(fold: _Approved) -> Learned | None:
+        return tutor.teach(deep, without={digest for _, digest in fold}, progress=check)
+
+    with ThreadPoolExecutor(1) as thread:
+        try:
+            yield from thread.map(teach, folds) if is_ahead else map(teach, folds)
+        finally:
+            has_ended.set()
+
+
 def evaluate_masks(
-    dataset: Dataset, masks: ByMasks, progress: Progress = no_progress
+    dataset: Dataset, masks: ByMasks, progress: Progress = no_progress, workers: Workers = ALL_CORES
 ) -> Evaluation:
     """Two-valued masks are scored for their foreground class alone."""
     project = dataset.project
@@ -99,8 +151,9 @@ def evaluate_masks(
         targets = [next(target for target in targets if target.ids[0] == masks.legend.foreground)]
     evaluation = Evaluation(f"the masks in {masks.folder}", targets)
     items = [item for item, _ in approved_items(dataset)]
+    batch = Batch(project, progress, evaluation.failures, workers)
     began_imported, alike = set(), []
-    for job, case, picture, found in _cases(dataset, items, masks, evaluation, progress):
+    for job, case, picture, found in _cases(dataset, items, masks, evaluation, batch):
         evaluation.add(case, picture)
         if (imported := _imported(project, job)) is not None:
             began_imported.add(case.path)
@@ -117,9 +170,8 @@ def _cases(
     items: list[Item],
     candidate: ByMethod | ByMasks,
     evaluation: Evaluation,
-    progress: Progress,
+    batch: Batch,
 ) -> Iterator[tuple[Job, Case, np.ndarray, np.ndarray]]:
-    batch = Batch(dataset.project, progress, evaluation.failures)
     work = partial(
         score,
         candidate=candidate,
@@ -157,7 +209,3 @@ def _imported(project: Project, job: Job) -> np.ndarray | None:
     imported = project.revisions.imported(job.item.id)
     start = imported and imported.annotation.start
     return start.unpack() if start and job.annotation.approved_method is None else None
-
-
-def _shifted(progress: Progress, before: int, total: int, done: int, _: int) -> None:
-    progress(before + done, total)

@@ -9,9 +9,11 @@ import numpy as np
 from ...labels import HAND
 from ...project import ProjectError, Settings
 from ..batches.batch import Batch, Job, Progress, images, no_progress
+from ..batches.workers import ALL_CORES, Workers
 from ..dataset import Dataset
 from ..labelling import Recipe
-from .candidates import ByMethod
+from ..wording import with_reasons
+from .candidates import ByMethod, photo_methods
 from .truth import Target, Truth, approved_items, folds_of, targets_of
 
 Values = dict[str, float]
@@ -51,12 +53,14 @@ class Tuning:
         )
 
 
-def tune(dataset: Dataset, method: str, progress: Progress = no_progress) -> Tuning:
+def tune(
+    dataset: Dataset, method: str, progress: Progress = no_progress, workers: Workers = ALL_CORES
+) -> Tuning:
     """Search, and store the result in the project."""
     project = dataset.project
     if method.startswith("otsu"):
         raise ProjectError(f"{method} has no settings to tune.")
-    if not dataset.photos:
+    if not dataset.photos or method not in photo_methods(project):
         raise ProjectError("A clip's methods have no settings to tune: they learn from keyframes.")
     approved = approved_items(replace(dataset, items=dataset.photos))
     count = min(len(approved), MOST_IMAGES)
@@ -72,13 +76,13 @@ def tune(dataset: Dataset, method: str, progress: Progress = no_progress) -> Tun
     # The task's own class: the others would not move, or are not what the method is for.
     target = next((each for each in targets if each.ids == (HAND,)), targets[0])
 
-    batch = Batch(project, progress)
+    batch = Batch(project, progress, workers=workers)
     work = partial(overlaps_of, recipes=recipes, target=target)
-    results = [(job, row) for job, row in batch.run(work, batch.jobs(items)) if row]
+    results = [(job, row) for job, row in batch.run(work, batch.jobs(items), len(items)) if row]
     folds = np.array(folds_of([job.annotation.digest or "" for job, _ in results]))
     if len(set(folds)) < 2:
-        reasons = [f"{path}: {why}" for path, why in list(batch.failures.items())[:3]]
-        raise ProjectError(" ".join(["Tuning needs at least two approved photos.", *reasons]))
+        refusal = "Tuning needs at least two approved photos."
+        raise ProjectError(with_reasons(refusal, batch.failures))
     overlaps = np.array([row for _, row in results])
     tuning = Tuning(
         method,
