@@ -1,16 +1,14 @@
 """The dock widget: the main loop in front, and the rest in drawers below it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import napari
-from qtpy.QtCore import QEvent, QSize, Qt
+from qtpy.QtCore import QEvent, QSize
 from qtpy.QtWidgets import (
     QApplication,
     QDialog,
-    QFrame,
     QMainWindow,
     QOpenGLWidget,
-    QScrollArea,
     QVBoxLayout,
     QWidget,
 )
@@ -28,7 +26,7 @@ from .panels.messages import Guidance, UnsavedWork
 from .panels.opening import Question, Welcome
 from .panels.options import Options
 from .panels.painting import Painting
-from .panels.parts import Panel, paragraph
+from .panels.parts import Panel, Scroller, paragraph
 from .panels.removing import Removing
 from .panels.reviewing import Reviewing
 from .panels.steps import Steps
@@ -39,7 +37,7 @@ from .timeline.timeline import Timeline
 from .window_events import WindowEvents, secure_work
 
 
-class EditorDock(QScrollArea):
+class EditorDock(Scroller):
     def __init__(self, napari_viewer: napari.Viewer) -> None:
         super().__init__()
         # napari hands plugins a proxy that wraps every array, which would hide their identity.
@@ -80,11 +78,10 @@ class EditorDock(QScrollArea):
             self.drawers,
         ]
         self._notice = paragraph()
-        self._work = _stacked(self._panels, grows=self.images, margin=0)
-        self.setWidget(_stacked([self._notice, self.welcome, self.question, self._work]))
-        self.setWidgetResizable(True)
-        self.setFrameShape(QFrame.Shape.NoFrame)
-        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        rows = [*self._panels[:-1], self.drawers.tray, self.drawers]
+        # The open drawer takes the room that it needs from the list.
+        self._work = _stacked(rows, {self.images: 1, self.drawers.tray: 1000}, margin=0)
+        self.hold(_stacked([self._notice, self.welcome, self.question, self._work], {}))
 
         self._window: QMainWindow | None = None
         self._window_events: WindowEvents | None = None
@@ -160,11 +157,13 @@ class EditorDock(QScrollArea):
                 canvas.setFocus()
 
 
-def _stacked(widgets: Sequence[QWidget], grows: QWidget | None = None, margin: int = 4) -> QWidget:
+def _stacked(
+    widgets: Sequence[QWidget], stretches: Mapping[QWidget, int], margin: int = 4
+) -> QWidget:
     holder = QWidget()
     column = QVBoxLayout(holder)
     column.setContentsMargins(margin, margin, margin, margin)
     column.setSpacing(8)
     for widget in widgets:
-        column.addWidget(widget, stretch=int(widget is grows))
+        column.addWidget(widget, stretch=stretches.get(widget, 0))
     return holder

@@ -54,6 +54,12 @@ class Editor(QObject):
         self._woken.connect(self.refresh, Qt.ConnectionType.QueuedConnection)
         warm_up()
 
+    @property
+    def nearby_folder(self) -> str:
+        """Where file dialogs start: beside the open photos, unless those are the samples."""
+        root = self.session.project.root if self.session else None
+        return str(root.parent if root and not root.is_relative_to(data_folder()) else Path.home())
+
     def open(
         self,
         source: Path,
@@ -131,7 +137,7 @@ class Editor(QObject):
             "skip": self._skip,
             "previous": lambda: session.go_to(session.index - 1),
             "next": lambda: session.go_to(session.index + 1),
-            "undo": lambda: None if painter.cancel_polygon() else session.undo(),
+            "undo": lambda: None if painter.take_back_corner() else session.undo(),
             "redo": session.redo,
             "clear": self._clear,
             "delete": self._delete,
@@ -251,6 +257,9 @@ class Editor(QObject):
     def _approve(self) -> None:
         assert self.session and self.canvas
         if self.canvas.painter.finish_polygon():
+            return
+        if self.session.image.is_skip_in_conflict:  # going through conflicts, this key keeps yours
+            self._skip()
             return
         if self._refuse_if_hidden():
             return

@@ -49,6 +49,7 @@ _OPACITY = dict.fromkeys(Role, 1.0) | {
     Role.UNSURE: 0.7,
     Role.MARKS: 0.9,
 }
+_SEE_THROUGH = 0.25
 _PICTURES = (Role.PHOTO, Role.AFTER, Role.MATTE)
 _HIDDEN_WHEN_EMPTY = (Role.AFTER, Role.MATTE, Role.REGIONS, Role.UNSURE)
 
@@ -69,8 +70,11 @@ class Layers(QObject):
         self._frame = np.zeros(0, np.uint8)
         self._classes: Sequence[LabelClass] = ()
         self._opacity_before_peek: dict[Role, float] = {}
+        self._is_see_through = False
         self._repair = countdown(self, _REPAIR_DELAY_MS, self.restore)
         self._fitted_zoom: float | None = None
+        # Once layers have been shown or hidden, napari draws this as a black square in the circle.
+        viewer.canvas.overlays["_brush_circle"].box = False
         viewer.canvas.events.size.connect(self._on_resize)
         viewer.layers.events.removed.connect(self._repair_soon)
         viewer.layers.events.reordered.connect(self._repair_soon)
@@ -166,6 +170,12 @@ class Layers(QObject):
 
     def set_outlined(self, outlined: bool) -> None:
         self[Role.MASK].visible = not outlined
+
+    def set_see_through(self, on: bool) -> None:
+        """The strokes' layer also draws an open polygon, which must not hide what is traced."""
+        if on != self._is_see_through and not self._opacity_before_peek:
+            self._is_see_through = on
+            self[Role.MARKS].opacity = _SEE_THROUGH if on else _OPACITY[Role.MARKS]
 
     def peek(self, on: bool) -> None:
         if on and not self._opacity_before_peek:

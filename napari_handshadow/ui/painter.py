@@ -129,6 +129,12 @@ class Painter(QObject):
             self._collect()
         return was_drawing
 
+    def take_back_corner(self) -> bool:
+        points = self._polygon.points
+        if points:  # the last one only follows the mouse
+            self._polygon.points = points[:-2] + points[-1:] if len(points) > 2 else []
+        return bool(points)
+
     def cancel_polygon(self) -> bool:
         if was_drawing := bool(self._polygon.points):
             self._polygon.points = []
@@ -174,6 +180,7 @@ class Painter(QObject):
             layer = self._layer
             layer.editable = True
             layer.mode = _MODES.get(self.tool, "pan_zoom")
+            self._layers.set_see_through(self.tool == Tool.POLYGON)
             layer.mouse_pan = self.tool == Tool.KEYPOINTS
             layer.selected_label = self._label
             layer.brush_size = self.size

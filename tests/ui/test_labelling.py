@@ -88,9 +88,10 @@ def test_fully_manual_labels(user):
     assert (user.look() == LIT).all()
 
     user.press("G")
-    for corner in [(20, 90), (20, 140), (60, 140), (60, 90)]:
+    for corner in [(20, 90), (20, 140), (60, 140), (60, 90), (100, 20)]:
         user.drag(corner)
-    user.press("Return")
+    assert user.viewer.layers["Strokes"].opacity < 0.5
+    user.press("Ctrl+Z", "Return")
     square = user.look() == SHADOW
     assert square[21:60, 91:140].all()
     assert square.sum() <= 42 * 52
@@ -176,3 +177,18 @@ def test_large_photos_reach_the_screen_over_several_frames(user, qtbot, monkeypa
     user.press("A")
     assert_array_equal(user.look(), edited)
     qtbot.waitUntil(lambda: layers["Strokes"].data.any() and layers["Strokes"].mode == "paint")
+
+
+def test_many_classes_with_long_names_leave_the_main_loop_in_view(user):
+    user.dock.window().resize(1366, 700)
+    user.click("Classes")
+    field = user.dock.drawers.panels["Classes"].new_name
+    for name in ("Reflection on water", "W" * 40, "Dark paint"):
+        field.setFocus()
+        field.setText(name)
+        QTest.keyClick(field, Qt.Key_Return)
+    user.qtbot.wait(100)
+    assert len(user.session.project.labelled) == 5
+    assert user.dock.verticalScrollBar().maximum() == 0
+    assert user.dock.widget().width() == user.dock.viewport().width()
+    assert user.dock.drawers.tray.verticalScrollBar().maximum() > 0

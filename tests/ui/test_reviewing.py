@@ -35,6 +35,38 @@ def test_a_page_is_approved_as_shown_and_undone_at_once(user, stored_labels, pho
     assert user.session.count(Status.APPROVED) == 0
 
 
+def test_what_was_unticked_stays_so_after_correcting_another(user):
+    def open_grid():
+        user.click("Grid")
+        grid = next(grid for grid in user.dock.findChildren(Grid) if grid.isVisible())
+        user.qtbot.waitUntil(grid.approve.isEnabled, timeout=LONG)
+        return grid
+
+    user.click("Review")
+    tiles = open_grid().tiles
+    click(tiles[1])
+    QTest.mouseDClick(tiles[2], Qt.LeftButton)
+    assert user.session.image.item.path == "3.png"
+    user.look()
+    user.click("Approve")
+    ticks = {tile.proof.item.path: tile.isChecked() for tile in open_grid().tiles}
+    assert ticks == {"1.png": True, "2.png": False, "4.png": True}
+
+
+def test_enter_keeps_a_skip_that_is_in_conflict(user, photos, tmp_path):
+    theirs = shutil.copytree(photos, tmp_path / "theirs") / "labels.handshadow"
+    with Review(theirs) as review:
+        review.approve(review.thumbnails(["1.png"]))
+    user.press("S", "A")
+    with Review(photos) as review:
+        review.merge(theirs)
+    user.editor.change(lambda session: session.reload())
+    user.look()
+    assert "You skipped this" in user.dock.guidance.text.text()
+    user.press("Return", "A")
+    assert (user.session.image.item.status, user.session.image.flags) == (Status.SKIPPED, [])
+
+
 def test_the_list_is_ordered_and_filtered_and_doubt_shows(user):
     user.click("Review")
     panel = user.dock.drawers.panels["Review"]
@@ -69,6 +101,7 @@ def test_a_conflict_is_shown_and_their_version_can_be_taken(user, photos, tmp_pa
     user.click("Merge")
     user.qtbot.waitUntil(lambda: user.session.shown == "conflicts", timeout=LONG)
     assert_array_equal(user.look(), mine)
+    assert user.dock.images.table.model().index(0, 1).data() == "⚠ to settle"
     stripes = user.viewer.layers["Unsure"].data > 0
     assert stripes.any()
     assert (mine[stripes] == 2).all()

@@ -45,7 +45,7 @@ def test_a_failed_save_is_shown_and_retried(user, tmp_path, open_session):
     user.drag((100, 110), (100, 140))
     edited = user.look()
     assert user.dock.unsaved.isVisible()
-    assert "Not saved" in user.dock.unsaved.text.text()
+    assert "Not saved: 1.png." in user.dock.unsaved.text.text()
     (tmp_path / "away").rename(path)
     user.click("Try again")
     assert not user.dock.unsaved.isVisible()

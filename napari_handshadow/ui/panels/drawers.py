@@ -1,28 +1,54 @@
 """Rows of buttons that each open one panel, for what the main loop does not need."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import partial
+
+from qtpy.QtCore import QEvent
+from qtpy.QtWidgets import QSizePolicy, QVBoxLayout, QWidget
 
 from ...workflow.editing.session import Session
 from ..editor import Editor
 from ..keys import Keys
-from .parts import Panel, button
+from .parts import Panel, Scroller, button
 
-_PER_ROW = 4
+_PER_ROW, _LEAST_HEIGHT = 4, 60
 #: This drawer is open exactly while the photo is shown without its shadow.
 REMOVAL = "Remove"
 
 
+class Tray(Scroller):
+    """Holds the open drawer. Short of room it scrolls, so that the main loop stays in view."""
+
+    def __init__(self, panels: Iterable[Panel]) -> None:
+        self._holder = QWidget()
+        super().__init__()
+        column = QVBoxLayout(self._holder)
+        column.setContentsMargins(0, 0, 0, 0)
+        for panel in panels:
+            column.addWidget(panel)
+        self.hold(self._holder)
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() in (QEvent.Type.LayoutRequest, QEvent.Type.Resize, QEvent.Type.Show):
+            wanted = max(self._holder.heightForWidth(self.width()), 0)
+            wanted = wanted or self._holder.sizeHint().height()
+            self.setMinimumHeight(min(wanted, _LEAST_HEIGHT))
+            self.setMaximumHeight(wanted)
+        return super().event(event)
+
+
 class Drawers(Panel):
+    """The buttons. `tray` goes above them, so that one stays under the mouse as it opens."""
+
     def __init__(self, editor: Editor, keys: Keys, panels: Mapping[str, Panel]) -> None:
         super().__init__(editor, keys)
         self.panels = panels
         self._buttons = {title: button(title, partial(self.toggle, title)) for title in panels}
         self._open: str | None = None
-        for title, panel in panels.items():
-            self._buttons[title].setCheckable(True)
-            self.column.addWidget(panel)
-        # Last, so that a button stays under the mouse when its drawer opens.
+        self.tray = Tray(panels.values())
+        for made in self._buttons.values():
+            made.setCheckable(True)
         buttons = list(self._buttons.values())
         for first in range(0, len(buttons), _PER_ROW):
             self.add_row(*buttons[first : first + _PER_ROW])
@@ -40,6 +66,7 @@ class Drawers(Panel):
 
     def _show_only(self, title: str | None) -> None:
         self._open = title
+        self.tray.setVisible(title is not None)
         for name, panel in self.panels.items():
             panel.setVisible(name == self._open)
             self._buttons[name].setChecked(name == self._open)

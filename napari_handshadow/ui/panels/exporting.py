@@ -81,7 +81,9 @@ class Exporting(Panel):
             self._offer_folder(self.editor.session)
 
     def _pick_table(self) -> None:
-        chosen, _ = QFileDialog.getOpenFileName(self, "Groups", "", "Tables (*.csv *.tsv *.txt)")
+        chosen, _ = QFileDialog.getOpenFileName(
+            self, "Groups", self.editor.nearby_folder, "Tables (*.csv *.tsv *.txt)"
+        )
         self.group_by.setText(chosen or self.group_by.text())
 
     def _work(self, session: Session) -> Work | None:

@@ -1,11 +1,12 @@
 """The images, each with its status, and how far the work has come."""
 
+from contextlib import suppress
 from typing import Any
 
 from qtpy.QtCore import QAbstractTableModel, QModelIndex, Qt
 from qtpy.QtWidgets import QAbstractItemView, QHeaderView, QProgressBar, QSizePolicy, QTableView
 
-from ...project import Status
+from ...project import Item, ProjectError, Status
 from ...workflow.editing.session import Session
 from ..editor import Editor
 from ..keys import Keys
@@ -47,9 +48,15 @@ class _Images(QAbstractTableModel):
         if role == Qt.ItemDataRole.ToolTipRole:
             return plain_tip(f"{item.name}: {problem or item.status}")
         if index.column() == 1:
-            return _STATUS_TEXT[item.status]
+            return "⚠ to settle" if _is_unsettled(self.session, item) else _STATUS_TEXT[item.status]
         name = item.name.removeprefix(self.shared_folder)
         return f"{name}\n⚠ {problem.removeprefix('The file is ')}" if problem else name
+
+
+def _is_unsettled(session: Session, item: Item) -> bool:
+    with suppress(ProjectError):  # opening the image reports it
+        return session.shown != "all" and bool(session.project.findings.flags(item.id))
+    return False
 
 
 class ImageList(Panel):
@@ -101,7 +108,8 @@ class ImageList(Panel):
             table.selectRow(session.index)
         # Stepping through a long clip changes nothing, and must not have its frames counted.
         place = session.clips.changes if session.clips.clip else session.index
-        states = (place, session.image.item.status, dict(session.problems), session.reloads)
+        image = session.image
+        states = place, image.item.status, len(image.flags), dict(session.problems), session.reloads
         if states == self._states:
             return
         self._states = states

@@ -77,15 +77,14 @@ class Importing(Panel):
                     self.foreground.addItem(swatch(known.colour), known.name, known.name)
 
     def _pick_folder(self) -> None:
-        chosen = QFileDialog.getExistingDirectory(self, "Masks or a dataset", self._start_folder())
+        chosen = QFileDialog.getExistingDirectory(
+            self, "Masks or a dataset", self.editor.nearby_folder
+        )
         self.path.setText(chosen or self.path.text())
 
     def _pick_file(self) -> None:
-        chosen, _ = QFileDialog.getOpenFileName(self, "Labels", self._start_folder(), _FILES)
+        chosen, _ = QFileDialog.getOpenFileName(self, "Labels", self.editor.nearby_folder, _FILES)
         self.path.setText(chosen or self.path.text())
-
-    def _start_folder(self) -> str:
-        return str(self.editor.session.project.root) if self.editor.session else ""
 
     def _work(self, session: Session) -> Work | None:
         for field in self.findChildren(QLineEdit):

@@ -19,7 +19,7 @@ from .parts import Panel, button, paragraph
 _TOOL_HINTS = {
     Tool.ERASER: "Erase a stroke, and the mask forgets it.",
     Tool.PRECISE: "Sets exactly the pixels under the brush. Scroll to zoom; hold Space to pan.",
-    Tool.POLYGON: "Click each corner, and double-click the last. Esc cancels.",
+    Tool.POLYGON: "Click each corner, and double-click the last. Undo takes one back; Esc cancels.",
     Tool.FILL: "Click an area of the mask to give all of it this class.",
 }
 
@@ -71,6 +71,8 @@ class Guidance(Panel):
         assert self.editor.canvas
         if hint := _TOOL_HINTS.get(self.editor.canvas.painter.tool):
             return hint
+        if image.is_skip_in_conflict:
+            return f"⚠ You skipped this; a colleague did not. {approve} skips it. Or see Versions."
         if image.flags and image.flags[0].concern == Concern.CONFLICT:
             return f"⚠ A colleague's labels differ. {approve} keeps yours. Or see Versions."
         if image.flags:
@@ -79,6 +81,8 @@ class Guidance(Panel):
             return advice
         if image.annotation.status == Status.APPROVED:
             return "Approved. Paint to change it."
+        if image.annotation.status == Status.SKIPPED:
+            return f"Skipped, so it is not exported. {approve} approves this mask after all."
         if image.annotation.approved:
             return f"Changed since you approved it. Press {approve} to make this the exported mask."
         if image.annotation.origin == Origin.IMPORT and not image.annotation.has_marks:
@@ -86,6 +90,8 @@ class Guidance(Panel):
             return (
                 f"Imported. If it is right, press {approve}. If not, paint, or snap it with {snap}."
             )
+        if image.annotation.origin == Origin.BLANK and not image.annotation.has_marks:
+            return f"Pick a class and paint it. {approve} approves the mask."
         if image.item.clip and image.annotation.status == Status.EDITED:
             return f"When it is right, press {approve}: the frames around it then follow."
         if image.item.clip:
@@ -127,7 +133,10 @@ class UnsavedWork(Panel):
         failure = session.history.failure
         self.setVisible(failure is not None)
         if failure:
-            self.text.setText(f"Not saved. {failure} Your work is kept in this window.")
+            unsaved = session.history.unsaved_items
+            first, *more = (item.name for item in session.dataset.items if item.id in unsaved)
+            which = first + f" and {len(more)} more" * bool(more)
+            self.text.setText(f"Not saved: {which}. {failure} Your work is kept in this window.")
             self.retry.setVisible(not isinstance(failure, Conflict))
             self.keep_mine.setVisible(isinstance(failure, Conflict))
 

@@ -51,11 +51,8 @@ def open_button(panel: Panel) -> QPushButton:
 def _ways_to_open(panel: Panel) -> dict[str, Callable[[], None]]:
     editor = panel.editor
 
-    def start() -> str:
-        return str(editor.session.project.root.parent) if editor.session else ""
-
     def open_folder(title: str, clip: bool | None = None) -> None:
-        if chosen := QFileDialog.getExistingDirectory(panel, title, start()):
+        if chosen := QFileDialog.getExistingDirectory(panel, title, editor.nearby_folder):
             editor.open(Path(chosen), clip=clip)
 
     def open_file() -> None:
@@ -63,7 +60,7 @@ def _ways_to_open(panel: Panel) -> dict[str, Callable[[], None]]:
             f"*{suffix}" for suffix in (*IMAGE_SUFFIXES, *VIDEO_SUFFIXES, PROJECT_SUFFIX)
         )
         filter = f"Images, videos and projects ({kinds} {kinds.upper()})"
-        if chosen := QFileDialog.getOpenFileName(panel, "Open", start(), filter)[0]:
+        if chosen := QFileDialog.getOpenFileName(panel, "Open", editor.nearby_folder, filter)[0]:
             editor.open(Path(chosen))
 
     return {

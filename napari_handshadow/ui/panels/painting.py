@@ -2,6 +2,7 @@
 
 import math
 
+from qtpy.QtCore import Qt
 from qtpy.QtWidgets import QGridLayout, QLabel, QSizePolicy
 
 from ...labels import IGNORE_PIN
@@ -20,7 +21,8 @@ _TOOLS = {
     Tool.POLYGON: ("Polygon", "Sets exactly the pixels inside. Double-click to close it."),
     Tool.FILL: ("Fill", "Sets exactly the connected area of the mask that you click."),
 }
-_CLASSES_PER_ROW = 3
+#: In average letters: a longer name is cut, and past the second a row holds two classes, not three.
+_LONGEST_NAME, _LONGEST_OF_THREE = 12, 9
 _SIZE_STEPS_PER_DOUBLING = 8
 
 
@@ -68,18 +70,25 @@ class Painting(Panel):
             old.setParent(None)
             old.deleteLater()
         labelled = [known for known in self._classes if known.labelled]
+        metrics = self.fontMetrics()
+        letter = metrics.horizontalAdvance("n")
         for number, known in enumerate(labelled, 1):
-            name = known.name if len(known.name) <= 11 else f"{known.name[:10]}…"
+            name = metrics.elidedText(
+                known.name, Qt.TextElideMode.ElideRight, _LONGEST_NAME * letter
+            )
             made = self.command_button(f"class_{number}", name, f"Paint {known.name}")
             self._add_class(known.id, made, known.colour)
         tip = "Marks pixels that nobody can decide, to be left out of training."
         self._add_class(IGNORE_PIN, self.command_button("ignore", "Ignore", tip), IGNORE_COLOUR)
+        widest = max(metrics.horizontalAdvance(known.name) for known in labelled)
+        per_row = 3 if widest <= _LONGEST_OF_THREE * letter else 2
+        for place, made in enumerate(self._class_buttons.values()):
+            self._grid.addWidget(made, *divmod(place, per_row))
 
     def _add_class(self, value: int, made: KeyButton, colour: str) -> None:
         made.setCheckable(True)
         made.setIcon(swatch(colour))
         made.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
-        self._grid.addWidget(made, *divmod(len(self._class_buttons), _CLASSES_PER_ROW))
         self._class_buttons[value] = made
 
     def _on_size(self, step: int) -> None:

@@ -2,22 +2,27 @@
 
 import html
 from collections.abc import Callable, Mapping
+from pathlib import Path
 
 from qtpy.QtCore import Qt
 from qtpy.QtGui import QColor, QIcon, QPixmap
 from qtpy.QtWidgets import (
     QCheckBox,
     QComboBox,
+    QFileDialog,
+    QFrame,
     QHBoxLayout,
     QLabel,
     QLineEdit,
     QPushButton,
+    QScrollArea,
     QSizePolicy,
     QSlider,
     QVBoxLayout,
     QWidget,
 )
 
+from ...project import PROJECT_SUFFIX
 from ...workflow.editing.session import Session
 from ..editor import Editor
 from ..keys import Keys
@@ -44,10 +49,27 @@ class Panel(QWidget):
             row.addWidget(widget)
         self.column.addLayout(row)
 
+    def pick_project(self, title: str) -> Path | None:
+        kinds = f"Projects (*{PROJECT_SUFFIX})"
+        chosen = QFileDialog.getOpenFileName(self, title, self.editor.nearby_folder, kinds)[0]
+        return Path(chosen) if chosen else None
+
     def command_button(self, command: str, title: str, tip: str) -> "KeyButton":
         made = KeyButton(self.keys, command, title, tip)
         made.clicked.connect(lambda: self.editor.do(command))
         return made
+
+
+class Scroller(QScrollArea):
+    """Up and down only: what is too wide is squeezed."""
+
+    def hold(self, contents: QWidget) -> None:
+        contents.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.setWidget(contents)
+        self.setWidgetResizable(True)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
 
 
 class KeyButton(QPushButton):

@@ -76,7 +76,7 @@ class Removing(Panel):
             self.editor.change(lambda session: session.removal.set_weights(weights))
 
     def _work(self, session: Session) -> Work | None:
-        start = str(session.project.root.parent)
+        start = self.editor.nearby_folder
         if not (chosen := QFileDialog.getExistingDirectory(self, "Folder for the results", start)):
             return None
         folder = folder_for(session, Path(chosen), "shadow-free")

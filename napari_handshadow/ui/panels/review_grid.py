@@ -1,5 +1,6 @@
 """Approving a page of thumbnails at a time."""
 
+from dataclasses import dataclass, field
 from functools import partial
 
 from qtpy.QtGui import QKeySequence
@@ -21,15 +22,25 @@ _ROOM_FOR_BUTTONS = 70
 _ADVICE = "Click the wrong ones to untick them. Double-click one to correct it."
 
 
+@dataclass
+class Bookmark:
+    """What a grid leaves for the next, as correcting one image closes it."""
+
+    unticked: set[int] = field(default_factory=set)
+    #: The first item of the page that was open.
+    item: int | None = None
+
+
 class Grid(TileWindow):
     def __init__(
-        self, parent: QWidget, editor: Editor, session: Session, items: list[Item]
+        self, parent: QWidget, editor: Editor, session: Session, items: list[Item], mark: Bookmark
     ) -> None:
         super().__init__(parent, editor, session, "Approve many at once")
         self._items, self._first = items, 0
         self._drawings: dict[int, Drawing] = {}
         #: The ticks on the pages that were left, by item.
-        self._ticks: dict[int, bool] = {}
+        self._ticks = dict.fromkeys(mark.unticked, False)
+        self.finished.connect(partial(self._leave, mark))
         self._done = ""
         self.back = button("Back", partial(self._turn, -1))
         self.onward = button("Next", partial(self._turn, 1), "Approves nothing.")
@@ -60,6 +71,9 @@ class Grid(TileWindow):
         self._columns = max(1, (room.width() - 2 * FRAME) // across)
         rows = max(1, (room.height() - _ROOM_FOR_BUTTONS) // down)
         self._per_page = self._columns * rows
+        left_at = session.place_of(mark.item or 0) or 0
+        before = sum((session.place_of(item.id) or 0) < left_at for item in items)
+        self._first = before if before < len(items) else 0
         self.setFixedSize(self._columns * across + 3 * FRAME, rows * down + _ROOM_FOR_BUTTONS)
         self._show_page()
 
@@ -78,7 +92,7 @@ class Grid(TileWindow):
 
     def _show_page(self) -> None:
         session, first, count = self.session, self._first, self._per_page
-        self._ticks |= {tile.proof.item.id: tile.isChecked() for tile in self.tiles if tile.proof}
+        self._note_ticks()
         wanted = self._items[first : first + 2 * count]  # the next page is drawn ahead
         for id in self._drawings.keys() - {item.id for item in wanted}:
             self._drawings.pop(id).cancel()
@@ -94,6 +108,14 @@ class Grid(TileWindow):
         self._dwell.stop()
         self.undo.setEnabled(bool(session.project.versions.last_approved_together()))
         self.show_tiles(tiles, self._columns)
+
+    def _note_ticks(self) -> None:
+        self._ticks |= {tile.proof.item.id: tile.isChecked() for tile in self.tiles if tile.proof}
+
+    def _leave(self, mark: Bookmark, _: int) -> None:
+        self._note_ticks()
+        mark.unticked = {id for id, is_ticked in self._ticks.items() if not is_ticked}
+        mark.item = self._items[self._first].id
 
     def _show_state(self) -> None:
         ticked, total = sum(tile.isChecked() for tile in self.tiles), len(self._items)

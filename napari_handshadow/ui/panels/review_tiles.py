@@ -11,7 +11,6 @@ from qtpy.QtWidgets import (
     QDialog,
     QGridLayout,
     QHBoxLayout,
-    QScrollArea,
     QToolButton,
     QVBoxLayout,
     QWidget,
@@ -27,7 +26,7 @@ from ...workflow.labelling import Recipe
 from ...workflow.review.proofs import Proof, proof_of
 from ...workflow.warm_up import warm_up
 from ..editor import Editor
-from .parts import literal, paragraph, plain_tip
+from .parts import Scroller, literal, paragraph, plain_tip
 
 #: A proof, or why there is none.
 Drawing = Future[Done[Proof] | str]
@@ -105,14 +104,12 @@ class TileWindow(QDialog):
         self.setWindowTitle(title)
         self.setWindowModality(Qt.WindowModality.WindowModal)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        holder, scroller = QWidget(), QScrollArea()
+        holder, scroller = QWidget(), Scroller()
         self._grid = QGridLayout(holder)
         self._grid.setSpacing(0)
         self._grid.setContentsMargins(0, 0, 0, 0)
         self._grid.setAlignment(Qt.AlignmentFlag.AlignTop | Qt.AlignmentFlag.AlignHCenter)
-        scroller.setWidget(holder)
-        scroller.setWidgetResizable(True)
-        scroller.setFrameShape(QScrollArea.Shape.NoFrame)
+        scroller.hold(holder)
         self.message = paragraph()
         self.footer = QHBoxLayout()
         self.footer.addWidget(self.message, stretch=1)

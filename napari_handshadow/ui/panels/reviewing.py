@@ -1,11 +1,8 @@
 """Which images the list shows and in what order, and the ways to check many of them."""
 
 from functools import partial
-from pathlib import Path
 
-from qtpy.QtWidgets import QFileDialog
-
-from ...project import PROJECT_SUFFIX, Status
+from ...project import Status
 from ...workflow.editing.session import Session
 from ...workflow.review.judging import find_disputes, rate_uncertainty, unrated
 from ...workflow.review.merging import merge
@@ -14,7 +11,7 @@ from ..editor import Editor
 from ..keys import Keys
 from .background import KEPT, BackgroundJob, Work
 from .parts import Panel, button, choices, plain_tip
-from .review_grid import Grid
+from .review_grid import Bookmark, Grid
 from .review_versions import Versions
 
 _ORDERS = {"By name": "name", "Least sure first": "uncertain", "Surest first": "certain"}
@@ -26,6 +23,7 @@ class Reviewing(Panel):
         super().__init__(editor, keys)
         self._session: Session | None = None
         self._counted: object = None
+        self._bookmark = Bookmark()
         #: Where the user was when the latest job began.
         self._place: object = None
         self.filter = choices({name: name for name in FILTERS}, "Which images the list shows.")
@@ -62,9 +60,10 @@ class Reviewing(Panel):
 
     def show_session(self, session: Session) -> None:
         if session is not self._session:
-            self._session, self._counted = session, None
+            self._session, self._counted, self._bookmark = session, None, Bookmark()
             self.filter.setCurrentIndex(0)
             self.order.setCurrentIndex(0)
+        self.order.setItemText(0, "Largest first" if session.shown in _FLAGS else "By name")
         self.unsure.setChecked(session.view.unsure)
         image = session.image
         state = image.item.id, image.item.status, len(image.flags), session.reloads
@@ -80,6 +79,7 @@ class Reviewing(Panel):
             self.editor.notice = f"There are no {show}{' images' * (show != 'conflicts')}."
             self.filter.setCurrentIndex(FILTERS.index(session.shown))
         else:
+            self._bookmark.item = None
             session.arrange(items, show, stay=stay or (order == "name" and show not in _FLAGS))
 
     def _on_order(self) -> None:
@@ -111,6 +111,7 @@ class Reviewing(Panel):
                 self._arrange(session, stay=not has_waited)
             elif has_waited and counts(session.dataset)[flag]:
                 self.filter.setCurrentIndex(FILTERS.index(flag))
+                self.order.setCurrentIndex(0)
                 self._arrange(session)
 
         self.editor.change(take_in)
@@ -122,16 +123,15 @@ class Reviewing(Panel):
         return partial(find_disputes, session.dataset, session.learner.deep)
 
     def _merge(self, session: Session) -> Work | None:
-        kinds = f"Projects (*{PROJECT_SUFFIX})"
-        chosen = QFileDialog.getOpenFileName(self, "Your colleague's project", "", kinds)[0]
-        return partial(merge, session.dataset, Path(chosen)) if chosen else None
+        chosen = self.pick_project("Your colleague's project")
+        return partial(merge, session.dataset, chosen) if chosen else None
 
     def _open_grid(self, session: Session) -> None:
         session.history.save_or_raise()
         is_of_finished = session.shown in (Status.APPROVED, Status.SKIPPED, *_FLAGS)
         items = [item for item in session.items if is_of_finished or not item.status.is_finished]
         if items:
-            Grid(self, self.editor, session, items).show()
+            Grid(self, self.editor, session, items, self._bookmark).show()
         else:
             self.editor.notice = "All of these are finished. Show the approved to look them over."
 

@@ -6,12 +6,11 @@ from pathlib import Path
 from qtpy.QtCore import Qt
 from qtpy.QtWidgets import QFileDialog, QLabel
 
-from ...project import PROJECT_SUFFIX
 from ...workflow.batches.suggesting import suggest_all
 from ...workflow.clips.model import methods as clip_methods
 from ...workflow.editing.session import Session
 from ...workflow.labelling import task_of
-from ...workflow.learning.learner import trials_by_class
+from ...workflow.learning.learner import trials_by_class, why_off
 from ...workflow.wording import counted
 from ..editor import Editor
 from ..keys import Keys
@@ -42,8 +41,9 @@ class LearningLine(Panel):
         if clips.clip and state != self._counted:
             self._counted, self._keyframes = state, len(clips.clip.keyframes)
         text = f"Learning from {counted(self._keyframes, 'keyframe')}."
-        if session.project.settings.clip_method != "auto":
-            text = "Learning is off: it improves the auto method."
+        settings = session.project.settings
+        if settings.clip_method != "auto" or not settings.suggestions:
+            text = why_off(settings)
         elif not self._keyframes:
             text = "Frames that you edit or approve teach the clip."
         self.text.setText(text)
@@ -114,9 +114,8 @@ class Suggesting(Panel):
             self.editor.set_deep(True, Path(chosen))
 
     def _pick_teacher(self) -> None:
-        kinds = f"Projects (*{PROJECT_SUFFIX})"
-        if chosen := QFileDialog.getOpenFileName(self, "Project to learn from", "", kinds)[0]:
-            self.editor.learn_from(Path(chosen))
+        if chosen := self.pick_project("Project to learn from"):
+            self.editor.learn_from(chosen)
 
     def _forget_teachers(self) -> None:
         self.editor.change(lambda session: session.project.set_teachers([]))

@@ -24,6 +24,10 @@ class History:
         #: Whether a copy of the project holds all the unsaved edits.
         self.is_copied = False
 
+    @property
+    def unsaved_items(self) -> set[int]:
+        return set(self._unsaved)
+
     def head(self, item: int) -> Revision | None:
         if item in self._unsaved:
             return self._unsaved[item][-1]

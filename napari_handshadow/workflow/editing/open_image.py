@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ...media import Photo, UnreadableImage, read_photo
-from ...project import Annotation, Finding, Item, Origin, Project, Revision
+from ...project import Annotation, Concern, Finding, Item, Origin, Project, Revision, Status
 from .. import labelling
 from ..labelling import Prepared, Recipe
 from ..learning.lessons import Learned
@@ -85,6 +85,12 @@ class OpenImage:
         """Whether the stored labels were made on another file of this name."""
         made_on = self.head and not self.head.is_automatic and self.head.annotation.digest
         return bool(made_on and self.photo and made_on != self.photo.digest)
+
+    @property
+    def is_skip_in_conflict(self) -> bool:
+        """Whether the user skipped it, and a colleague did not."""
+        has_conflict = any(flag.concern == Concern.CONFLICT for flag in self.flags)
+        return has_conflict and self.annotation.status == Status.SKIPPED
 
     def advance(self, view: View) -> None:
         self.problem = self.damage

@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 
 from ...media import UnreadableImage, read_photo
-from ...project import LabelClass, Project, ProjectError
+from ...project import LabelClass, Project, ProjectError, Settings
 from ..editing.jobs import Lane, Latest, check_wanted
 from ..warm_up import warm_up
 from .deep_choice import choose_deep, deep_choice, load_deep
@@ -49,7 +49,7 @@ class Learner:
     def status(self) -> str:
         """One line for the user."""
         if not self._is_wanted:
-            return "Learning is off: it improves the auto method."
+            return why_off(self._project.settings)
         if self.problem:
             return "⚠ Learning has a problem: see Suggest."
         if self.is_busy and self.deep and not (self.learned and self.learned.model.deep_source):
@@ -145,6 +145,12 @@ class Learner:
         self._is_clear.wait(_LONGEST_PAUSE_SECONDS)
         check_wanted(not self._is_closed and deep == self.deep)
         warm_up().wait()
+
+
+def why_off(settings: Settings) -> str:
+    if settings.suggestions:
+        return "No learning: only the auto method learns."
+    return "Suggestions are off, and so is learning."
 
 
 def verdict(learned: Learned | None) -> str:

@@ -67,7 +67,7 @@ class Tutor:
 
     def __init__(self, project_file: Path) -> None:
         self._project_file = project_file
-        self._examples: dict[object, Example | None] = {}
+        self._examples: dict[tuple, Example | None] = {}
         #: Why a project that this one starts from could not be used last time.
         self.notices: list[str] = []
 
@@ -93,13 +93,15 @@ class Tutor:
                 return None
             lessons, task = _chosen(own, borrowed), task_of(project.labelled)
             keys = [(lesson.key, task, deep) for lesson in lessons]
-            self._examples = {key: self._examples[key] for key in keys if key in self._examples}
+            self._examples = {  # those that are held aside will soon be wanted again
+                key: example
+                for key, example in self._examples.items()
+                if key in keys or key[0][0] in without
+            }
             for done, (key, lesson) in enumerate(zip(keys, lessons, strict=True)):
                 if self._examples.get(key) is None:  # what failed last time may work now
                     progress(done, len(keys))
                     self._examples[key] = _example(lesson, task, deep)
-
-        from threadpoolctl import threadpool_limits
 
         from ...suggesters.learned import fit
 
@@ -107,10 +109,7 @@ class Tutor:
         if len(usable) < 2:
             return None
         progress(len(keys), len(keys))
-        import sklearn.ensemble  # noqa: F401 (its OpenMP must be loaded to be limited)
-
-        with threadpool_limits(1, "openmp"):  # the other cores are the user's
-            model = fit(list(usable.values()), task, deep or False)
+        model = fit(list(usable.values()), task, deep or False)
         fingerprint = hashlib.sha256(ascii(list(usable)).encode()).hexdigest()[:16]
         items = frozenset(each.approval.item for each in lessons if each.project is project)
         return Learned(model, fingerprint, project.labelled, items)
