@@ -74,6 +74,7 @@ def _edit() -> ArgumentParser:
     parser.add_argument(
         "source", metavar="SOURCE", type=Path, nargs="?", help=f"{_SOURCE}; the samples without it"
     )
+    _add_task(parser, "the editor asks")
     _add_project_options(parser)
     return parser
 
@@ -138,6 +139,7 @@ def _evaluate() -> ArgumentParser:
     parser.add_argument(
         "--out", metavar="FOLDER", type=Path, help="for CSV files and a sheet of the worst cases"
     )
+    add_worker_options(parser)
     _add_deep_options(parser)
     masks = parser.add_argument_group("with --masks")
     masks.add_argument(
@@ -156,15 +158,19 @@ def _tune() -> ArgumentParser:
         " methods, with cross-validation on the approved images. The best is stored.",
     )
     parser.add_argument("--method", help="default: skeleton for hands, or else the project's")
+    add_worker_options(parser)
     return parser
 
 
 def _command(name: str, description: str) -> ArgumentParser:
     parser = ArgumentParser(f"handshadow {name}", description=description)
-    count = "?" if name in ("status", "review") else None  # these do for the working folder
-    parser.add_argument(
-        "source", metavar="SOURCE", type=Path, nargs=count, default=".", help=_SOURCE
-    )
+    if name in ("status", "review"):
+        about = f"{_SOURCE}; default: the working folder"
+        parser.add_argument("source", metavar="SOURCE", type=Path, nargs="?", help=about)
+    else:
+        parser.add_argument("source", metavar="SOURCE", type=Path, help=_SOURCE)
+    if name in ("suggest", "import", "export", "remove-shadow"):  # which may begin a project
+        _add_task(parser)
     _add_project_options(parser)
     return parser
 
@@ -181,12 +187,15 @@ def _add_deep_options(parser: ArgumentParser) -> None:
     )
 
 
-def _add_project_options(parser: ArgumentParser) -> None:
+def _add_task(parser: ArgumentParser, default: str = "shadow") -> None:
     parser.add_argument(
         "--task",
         choices=list(TASK_CLASSES),
-        help="what a new project labels; default: shadow, or hand for clips",
+        help=f"what a project without work labels; default: hand for clips, or else {default}",
     )
+
+
+def _add_project_options(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--clip",
         action=BooleanOptionalAction,

@@ -45,7 +45,7 @@ def run(arguments: Namespace) -> int:
 def _edit(arguments: Namespace) -> int:
     if not _has_display():
         if arguments.source or arguments.project:
-            raise ProjectError("The editor needs a display. 'handshadow export' works without.")
+            raise ProjectError("The editor needs a display. The commands in --help work without.")
         return _demonstrate()
     arguments.source = arguments.source or arguments.project or practice_folder()
     # Before the window, so that a mistyped path is refused at once. For a new project the

@@ -8,19 +8,14 @@ from contextlib import contextmanager
 
 from tqdm import tqdm
 
-from ..labels import HAND, LIT
+from ..labels import HAND
 from ..workflow.batches.batch import Progress
-from ..workflow.dataset import Dataset, open_dataset, open_or_begin, set_task
+from ..workflow.dataset import Dataset, begun, labelled_names, open_dataset
 
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f]")
 
 
-def tell_about(dataset: Dataset, arguments: Namespace) -> None:
-    if arguments.task and (arguments.task == "hand") != (HAND in dataset.project.labelled):
-        if set_task(dataset.project, arguments.task):
-            tell(f"The project held only suggestions, and now labels {_labelled(dataset)}.")
-        else:
-            tell("--task is for new projects. This one's classes are in the editor, under Classes.")
+def tell_about(dataset: Dataset) -> None:
     for notice in dataset.notices:
         tell(notice)
 
@@ -29,28 +24,30 @@ def tell_of_guess(dataset: Dataset, remedy: str = "run this again") -> None:
     """For a project that was made without ``--task``."""
     other = "shadow" if HAND in dataset.project.labelled else "hand"
     tell(
-        f"No --task was given, so the new project labels {_labelled(dataset)}."
+        f"No --task was given, so the new project labels {labelled_names(dataset.project)}."
         f" If that is wrong, {remedy} with --task {other}."
     )
-
-
-def _labelled(dataset: Dataset) -> str:
-    *others, last = (c.name.lower() for c in dataset.project.classes if c.labelled and c.id != LIT)
-    return f"{', '.join(others)} and {last}" if others else last
 
 
 @contextmanager
 def opened(arguments: Namespace, *, may_begin: bool = False) -> Iterator[Dataset]:
     """Without ``may_begin``, a source that has no project is refused."""
     source, file, clip = arguments.source, arguments.project, arguments.clip
-    if may_begin:
-        dataset, is_new = open_or_begin(source, file, arguments.task, clip)
-    else:
-        dataset, is_new = open_dataset(source, file, clip=clip), False
-    with dataset.project:
-        tell_about(dataset, arguments)
-        yield dataset
-        if is_new and not arguments.task and arguments.command != "edit":  # the dock shows them
+    if not may_begin:
+        with (dataset := open_dataset(source, file, clip=clip)).project:
+            tell_about(dataset)
+            yield dataset
+        return
+    with begun(source, file, arguments.task, clip) as (dataset, is_guessed):
+        tell_about(dataset)
+        is_guessed &= arguments.command != "edit"  # the dock shows the classes
+        try:
+            yield dataset
+        except KeyboardInterrupt:  # the next run will not know that it was a guess
+            if is_guessed:
+                tell_of_guess(dataset)
+            raise
+        if is_guessed:
             tell_of_guess(dataset)
 
 

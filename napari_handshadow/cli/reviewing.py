@@ -10,6 +10,7 @@ from pathlib import Path
 
 from ..formats.writing.contact_sheet import MOST_TILES, TILE_SIZE, contact_sheet
 from ..project import ProjectError
+from ..project.location import full_path
 from ..workflow.batches.batch import images
 from ..workflow.batches.suggesting import suggest_all
 from ..workflow.review.api import Review
@@ -35,7 +36,7 @@ def review(arguments: Namespace) -> int:
     failures: dict[str, str] = {}
     where = {"jobs": arguments.jobs, "scheduler": arguments.scheduler}
     with _opened(arguments) as opened:
-        if sheet and sheet.resolve().is_relative_to(opened.dataset.project.root):
+        if sheet and full_path(sheet).is_relative_to(opened.dataset.project.root):
             raise ProjectError(f"{sheet} would be taken for a photo. Put it in another folder.")
         if arguments.check:
             with progress_bar("Checking") as progress:
@@ -101,8 +102,9 @@ def merge(arguments: Namespace) -> int:
 
 @contextmanager
 def _opened(arguments: Namespace) -> Iterator[Review]:
-    with Review(arguments.source, arguments.project, arguments.clip) as opened:
-        tell_about(opened.dataset, arguments)
+    source = arguments.source or arguments.project or Path()
+    with Review(source, arguments.project, arguments.clip) as opened:
+        tell_about(opened.dataset)
         yield opened
 
 
@@ -112,7 +114,7 @@ def _write_sheet(opened: Review, paths: list[str], file: Path) -> dict[str, str]
     with progress_bar("Drawing") as progress:
         suggest_all(dataset, learned_for_drafts(dataset), progress)
         shown = opened.thumbnails(paths, as_stored=True, size=TILE_SIZE, progress=progress)
-        tiles = [(proof.item.name[-28:], proof.picture.tobytes()) for proof in shown]
+        tiles = [("", proof.item.name, proof.picture.tobytes()) for proof in shown]
     opened.dataset.read_statuses()
     if tiles:
         file.write_bytes(contact_sheet(tiles))

@@ -8,9 +8,8 @@ from typing import Any
 
 from ..formats import LabelsError
 from ..formats.splits.dealing import parse_shares
-from ..project import Status
-from ..workflow.by_path import opened_for_import
 from ..workflow.clips.videos import OVERLAY, export_overlays
+from ..workflow.dataset import begun
 from ..workflow.exports.exporting import export
 from ..workflow.gestures.export import GESTURES, export_gestures
 from ..workflow.imports.importing import WhichClass, WhichOrientation, import_labels
@@ -28,8 +27,8 @@ def run_import(arguments: Namespace) -> int:
     options = {name: getattr(arguments, name) for name in _IMPORT_OPTIONS}
     options |= {"mapping": _mapping(arguments.map), "may_ask": _can_ask()}
     source, clip = arguments.source, arguments.clip
-    with opened_for_import(source, arguments.project, arguments.task, clip) as (dataset, blank):
-        tell_about(dataset, arguments)
+    with begun(source, arguments.project, arguments.task, clip) as (dataset, blank):
+        tell_about(dataset)
         while True:
             try:
                 with progress_bar("Importing") as progress:
@@ -62,8 +61,7 @@ def run_export(arguments: Namespace) -> int:
             tags = export_gestures(dataset, arguments.out, unapproved=unapproved, progress=progress)
         return conclude(tags, tags.failures)
     with opened(arguments, may_begin=unapproved) as dataset:
-        has_drafts = any(i.status in (Status.NEW, Status.SUGGESTED) for i in dataset.items)
-        learned = learned_for_drafts(dataset) if unapproved and has_drafts else None
+        learned = learned_for_drafts(dataset) if unapproved and dataset.has_suggestions else None
         with progress_bar("Exporting") as progress:
             summary = export(
                 dataset,

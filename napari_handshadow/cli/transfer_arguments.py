@@ -15,7 +15,9 @@ def add_import_options(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("labels", metavar="LABELS", type=Path, help="masks or a dataset: a folder, zip or file")
     add("--approved", action="store_true", help="take them as approved, not as labels to check")
-    add("--format", choices=IMPORT_FORMATS, metavar="NAME", help=_one_of(IMPORT_FORMATS, "found"))
+    add(
+        "--format", choices=IMPORT_FORMATS, metavar="NAME", help=_one_of(IMPORT_FORMATS, "as found")
+    )
     add("--resize", action="store_true", help="stretch masks of another size over their photos")
     add("--snap", action="store_true", help="move each mask's outline to the photo's edges")
     add(

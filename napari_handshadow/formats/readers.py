@@ -60,12 +60,12 @@ READERS = {"masks": _read_masks} | _DATASETS | {"cvat": _read_cvat}
 
 @contextmanager
 def open_labels(path: Path, format: str | None, photos: Collection[str]) -> Iterator[Source]:
-    """The labels in a folder, a zip or one file. ``photos`` are never taken for masks."""
+    """The labels in a folder, a zip or one file, at a full path. ``photos`` are never masks."""
     if format and format not in READERS:
         raise LabelsError(f"The formats are {', '.join(READERS)}, not {format}.")
     if not path.exists():
         raise LabelsError(f"{path} does not exist.")
-    with unpacked(path.resolve(), (*_SUFFIXES, ".names")) as folder:
+    with unpacked(path, (*_SUFFIXES, ".names")) as folder:
         try:
             source = _source(folder, format, photos)
         except UnreadableImage as error:

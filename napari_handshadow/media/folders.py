@@ -2,7 +2,8 @@
 
 import os
 import re
-from collections.abc import Collection
+import unicodedata
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -84,12 +85,19 @@ def find_images(folder: Path, markers: Collection[str] = ()) -> Found:
         if prefix and (marks := [prefix + e.name for e in entries if e.name in markers]):
             found.markers += marks
             continue
-        folders = sorted(entry.name for entry in entries if entry.is_dir())
+        folders = sorted(entry.name for entry in entries if _passes(entry.is_dir))
         if any(map(is_photo_folder, folders)):
             folders = [name for name in folders if not is_mask_folder(name)]
         waiting += [f"{prefix}{name}/" for name in folders if not _is_companion(name, folders)]
-        _add_files(found, prefix, [entry for entry in entries if entry.is_file()], folders)
+        _add_files(found, prefix, [entry for entry in entries if _passes(entry.is_file)], folders)
     return found
+
+
+def _passes(test: Callable[[], bool]) -> bool:
+    try:
+        return test()
+    except OSError:  # a link that loops, or leads into a closed folder
+        return False
 
 
 def _add_files(
@@ -135,6 +143,11 @@ def natural_order(path: str) -> tuple[list[str | int], str]:
     """A sort key that puts ``frame2`` before ``frame10`` and keeps each folder together."""
     parts = re.split(r"(\d+)", path.rpartition(".")[0].casefold().replace("/", "\0"))
     return [int(part) if index % 2 else part for index, part in enumerate(parts)], path
+
+
+def composed(name: str) -> str:
+    """macOS stores accents and Korean syllables in pieces, so names are compared in this form."""
+    return unicodedata.normalize("NFC", name)
 
 
 def is_text(name: str) -> bool:

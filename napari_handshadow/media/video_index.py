@@ -24,6 +24,8 @@ _ONLY_VIDEOS = {"protocol_whitelist": "file", "format_whitelist": "mov,matroska,
 _NO_LARGER = {"max_pixels": str(MAX_FRAME_PIXELS * 11 // 10)}  # FFmpeg counts its padding
 _SAMPLES, _SAMPLE_BYTES = 32, 1 << 15
 _SMALLEST_FRAME_BYTES = 8
+#: The first packets give a video's pace, which whole milliseconds make a little inexact.
+_PACKETS_SAMPLED, _PACE_MARGIN = 120, 1.002
 #: Changed whenever the same file would get another index.
 _VERSION = 1
 
@@ -185,7 +187,9 @@ def _survey(container: Any, stream: Any) -> tuple[list[_Packet], Any, bool, bool
                 packets.append(_Packet(*place, packet.is_keyframe, not packet.is_discard))
             if first is None:
                 first = next(iter(decoded(packet, by_position=False)), None)
-            if len(packets) > MAX_FRAMES:
+            if len(packets) > MAX_FRAMES or (
+                len(packets) == _PACKETS_SAMPLED and _heads_past_limit(container, stream, packets)
+            ):
                 raise UnreadableImage(TOO_LONG)
     except av.error.FFmpegError:
         return packets, first, True, False
@@ -197,6 +201,21 @@ def _survey(container: Any, stream: Any) -> tuple[list[_Packet], Any, bool, bool
     if container.format.name == "avi":  # whose duration FFmpeg scales to what is there
         promised = stream.frames * float(stream.time_base)
     return packets, first, False, reached + 2.5 * frame < promised
+
+
+def _heads_past_limit(container: Any, stream: Any, packets: list[_Packet]) -> bool:
+    """For a header without a count, as MKV's: at the pace of its first frames, is it too long?"""
+    import av
+
+    moments = sorted(packet.pts for packet in packets if packet.pts is not None)
+    moments = moments[: len(packets) // 2]  # the later ones have gaps, for B-frames yet to come
+    if stream.frames or len(set(moments)) < 2 or not container.duration:
+        return False
+    step = (moments[-1] - moments[0]) / (len(moments) - 1) * stream.time_base
+    by_time = container.duration / av.time_base / step
+    # A header may promise hours that a file which was cut short does not have room for.
+    by_size = container.size / sum(packet.size for packet in packets) * len(packets)
+    return bool(by_time > _PACE_MARGIN * MAX_FRAMES and by_size > MAX_FRAMES / 2)
 
 
 def _in_decoded_order(path: Path, positions: set[int]) -> list[int]:

@@ -1,7 +1,7 @@
 """The project file: one SQLite database with the classes, the images and every edit."""
 
 from .classes import PRESETS, LabelClass, Preset, built_in_classes, matching_ids, new_class
-from .database import Conflict, ProjectError
+from .database import Conflict, DamagedLabels, ProjectError
 from .findings import Concern, Finding
 from .location import PROJECT_NAME, PROJECT_SUFFIX, data_folder, find_project, place_project
 from .poses import Pose, Poses
@@ -33,6 +33,7 @@ __all__ = [
     "Choice",
     "Concern",
     "Conflict",
+    "DamagedLabels",
     "Finding",
     "Item",
     "LabelClass",

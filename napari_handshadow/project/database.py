@@ -13,6 +13,8 @@ _LOCK_WAIT_SECONDS = 2
 _REMEDY = "It was left as it is. Go on from a backup, or from a copy mended with SQLite's .recover"
 
 _CAUSES = {
+    # Our statements are sound, so this comes from what the file holds, such as broken JSON.
+    sqlite3.SQLITE_ERROR: f"it is damaged. {_REMEDY}",
     sqlite3.SQLITE_BUSY: "another program is using it",
     sqlite3.SQLITE_CANTOPEN: "it is missing, or its folder is closed to you",
     sqlite3.SQLITE_CORRUPT: f"it is damaged. {_REMEDY}",
@@ -29,6 +31,13 @@ class ProjectError(Exception):
 
 class Conflict(ProjectError):
     """Another writer changed the image first."""
+
+
+class DamagedLabels(ProjectError):
+    """One image's labels cannot be read. Those of the others may be sound."""
+
+    def __init__(self, message: str = "The stored labels are damaged.") -> None:
+        super().__init__(message)
 
 
 class Database:
@@ -69,6 +78,14 @@ class Database:
     def read(self, query: str, *values: object) -> list[sqlite3.Row]:
         with self._explained("read"):
             return self._connection.execute(query, values).fetchall()
+
+    @contextmanager
+    def interpreting(self) -> Iterator[None]:
+        """Around making values of rows, which opening a large project does not check."""
+        try:
+            yield
+        except (TypeError, ValueError) as error:
+            raise self.damaged("it has values that make no sense") from error
 
     @contextmanager
     def transaction(self) -> Iterator[sqlite3.Connection]:

@@ -85,7 +85,8 @@ class Findings:
             " AND f.item = ? AND concern != 'uncertainty' AND score > 0 ORDER BY concern",
             item,
         )
-        return [
-            Finding(item, Concern(concern), about, score, judge, area and Packed((h, w), area))
-            for concern, about, score, judge, h, w, area in rows
-        ]
+        with self._database.interpreting():
+            return [
+                Finding(item, Concern(concern), about, score, judge, area and Packed((h, w), area))
+                for concern, about, score, judge, h, w, area in rows
+            ]

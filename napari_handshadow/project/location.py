@@ -22,6 +22,11 @@ def at_home(path: Path) -> Path:
     return Path(os.path.expanduser(path))  # noqa: PTH111
 
 
+def full_path(path: Path) -> Path:
+    """With ``~`` and links filled in. Unlike `Path.resolve`, it does not raise on a loop."""
+    return Path(os.path.realpath(at_home(path)))
+
+
 def find_project(folder: Path) -> Path | None:
     """The project of ``folder``, or of the nearest folder above it that has one."""
     for candidate in (folder, *folder.parents):

@@ -7,8 +7,10 @@ from collections.abc import Iterable
 from datetime import UTC, datetime
 from functools import cache
 
+from ..labels import LAST_CLASS, LIT
+from ..limits import size_fault
 from .checks import check_fields
-from .database import Conflict, Database, ProjectError
+from .database import Conflict, DamagedLabels, Database
 from .poses import read_poses
 from .records import Annotation, Approval, Origin, Packed, Revision, Status, with_tuples
 
@@ -31,6 +33,7 @@ _DETAILS = (
     *_POSES,
 )
 _NEWEST = "FROM revisions WHERE item = ? AND kind = ? ORDER BY id DESC LIMIT 1"
+_NEW_ARRAY = "(excluded.height, excluded.width, excluded.data)"
 #: Equal for revisions ``r`` that have the same annotation.
 STATE = """r.status || r.origin || r.details
     || coalesce((SELECT group_concat(role || array)
@@ -43,7 +46,16 @@ class Revisions:
         self._database = database
 
     def head(self, item: int) -> Revision | None:
-        return self._first(f"SELECT * {_NEWEST}", item, LABELS)
+        rows = self._database.read(
+            "SELECT items.status AS listed, r.* FROM items LEFT JOIN revisions AS r"
+            f" ON r.id = (SELECT id {_NEWEST}) WHERE items.id = ?",
+            *(item, LABELS, item),
+        )
+        if not rows:
+            return None
+        if rows[0]["listed"] != (rows[0]["status"] or Status.NEW):  # a damaged index hides it
+            raise DamagedLabels
+        return self._revision(rows[0]) if rows[0]["id"] else None
 
     def get(self, uuid: str) -> Revision | None:
         return self._first("SELECT * FROM revisions WHERE uuid = ?", uuid)
@@ -61,7 +73,8 @@ class Revisions:
             "  ORDER BY id DESC LIMIT 1), origin) FROM revisions AS r WHERE kind = ? GROUP BY item",
             *(Status.APPROVED, Origin.SUGGESTION, Origin.BLANK, Origin.IMPORT, LABELS),
         )
-        return {item: (rank, Origin(origin)) for item, rank, origin in rows}
+        with self._database.interpreting():
+            return {item: (rank, Origin(origin)) for item, rank, origin in rows}
 
     def approvals(self) -> list[Approval]:
         """One for each item that has approved labels now, the most recently changed first."""
@@ -73,9 +86,10 @@ class Revisions:
             " ORDER BY id DESC",
             LABELS,
         )
-        return [
-            Approval(item, digest, hash, tuple(json.loads(ids))) for item, digest, hash, ids in rows
-        ]
+        with self._database.interpreting():
+            return [
+                Approval(id, digest, hash, tuple(json.loads(ids))) for id, digest, hash, ids in rows
+            ]
 
     def uncertainties(self) -> dict[int, float]:
         """Of the frames' stored suggestions that nobody has corrected, by item."""
@@ -114,6 +128,16 @@ class Revisions:
         """
         items = list(items)
         with self._database.transaction() as connection:
+            # Only these may go. Any other that seems unused has lost its revision to damage.
+            arrays = {
+                row["array"]
+                for item in items
+                for row in connection.execute(
+                    "SELECT array FROM revisions JOIN revision_arrays ON revision = id"
+                    " WHERE item = ?",
+                    (item,),
+                )
+            }
             replaced = connection.executemany(
                 "DELETE FROM revisions AS old WHERE item = ? AND kind = ? AND status = ?"
                 " AND origin = ? AND id < (SELECT max(id) FROM revisions"
@@ -128,17 +152,19 @@ class Revisions:
                 [(item, LABELS, Status.EDITED, keep) for item in items],
             )
             if replaced.rowcount > 0 or removed.rowcount > 0:
-                connection.execute(
-                    "DELETE FROM arrays WHERE hash NOT IN (SELECT array FROM revision_arrays)"
+                connection.executemany(
+                    "DELETE FROM arrays WHERE hash = ?"
+                    " AND NOT EXISTS (SELECT 1 FROM revision_arrays WHERE array = hash)",
+                    zip(arrays),
                 )
 
     def _first(self, query: str, *values: object) -> Revision | None:
         rows = self._database.read(query, *values)
-        if not rows:
-            return None
-        row = rows[0]
+        return self._revision(rows[0]) if rows else None
+
+    def _revision(self, row: sqlite3.Row) -> Revision:
         arrays = self._database.read(
-            "SELECT * FROM revision_arrays JOIN arrays ON hash = array WHERE revision = ?",
+            "SELECT * FROM revision_arrays LEFT JOIN arrays ON hash = array WHERE revision = ?",
             row["id"],
         )
         try:
@@ -146,13 +172,24 @@ class Revisions:
             fields |= {name: read_poses(fields.get(name)) for name in _POSES}
             fields |= {a["role"]: Packed((a["height"], a["width"]), a["data"]) for a in arrays}
             annotation = Annotation(Status(row["status"]), Origin(row["origin"]), **fields)
-            check_fields(annotation)
+            _check_annotation(annotation)
             if any(fields[a["role"]].hash != a["hash"] for a in arrays):
                 raise ValueError("the pixels have changed")
         except (AttributeError, TypeError, ValueError) as error:
-            raise ProjectError("The stored labels are damaged.") from error
+            raise DamagedLabels from error
         links = {name: row[name] for name in ("parent", "undo", "redo", "action", "uuid")}
         return Revision(row["item"], annotation, **links)
+
+
+def _check_annotation(annotation: Annotation) -> None:
+    check_fields(annotation)
+    if not all(LIT <= id <= LAST_CLASS for id in annotation.classes + annotation.approved_classes):
+        raise ValueError("a class has no valid id")
+    arrays = filter(None, (getattr(annotation, role) for role in _ARRAYS))
+    if any(size_fault(*packed.shape) for packed in arrays):
+        raise ValueError("its pixels are past the limits")
+    if annotation.approved_classes and not annotation.approved:
+        raise ValueError("an approval has lost its pixels")
 
 
 def insert(
@@ -177,7 +214,10 @@ def insert(
         if packed := getattr(annotation, role):
             hash = packed.hash
             connection.execute(
-                "INSERT OR IGNORE INTO arrays VALUES (?, ?, ?, ?)",
+                # The same pixels may be there already, but damaged.
+                "INSERT INTO arrays VALUES (?, ?, ?, ?) ON CONFLICT (hash) DO UPDATE"
+                f" SET (height, width, data) = {_NEW_ARRAY}"
+                f" WHERE (height, width, data) IS NOT {_NEW_ARRAY}",
                 (hash, *packed.shape, packed.data),
             )
             connection.execute("INSERT INTO revision_arrays VALUES (?, ?, ?)", (id, role, hash))

@@ -15,6 +15,8 @@ from .classes import LabelClass, built_in_classes, check_classes
 from .database import Database, ProjectError
 from .findings import Findings
 from .integrity import check_integrity
+from .location import full_path
+from .permissions import may_read, permit
 from .records import Item, Settings, Status, new_uuid, with_tuples
 from .revisions import Revisions
 from .sources import Sources
@@ -30,8 +32,8 @@ class Project:
     """Use it from the thread that opened it. Every change is in the file when its call returns."""
 
     def __init__(self, path: Path, *, check: bool = False) -> None:
-        """With ``check``, the whole file is gone over for damage."""
-        self.path = path.resolve()
+        """With ``check``, the file is gone over for damage."""
+        self.path = full_path(path)
         self._database = Database(self.path)
         try:
             self._database.check_format()
@@ -48,26 +50,30 @@ class Project:
         self.findings = Findings(self._database)
         self.actions = Actions(self._database, self.revisions)
         self.tags = Tags(self._database)
-        self.root = (self.path.parent / self.settings.root).resolve()
+        self.root = self._located(self.settings.root)
 
     @classmethod
     def create(cls, path: Path, root: Path, labelled: Collection[int]) -> "Project":
         """Make a project for the photos under ``root``. It appears whole or not at all."""
-        path, root = path.resolve(), root.resolve()
+        path, root = full_path(path), full_path(root)
         _check_classes(classes := built_in_classes(labelled))
         with _appearing(path) as database, database.transaction():
             database.create_tables()
             _write_settings(database, asdict(Settings(root=_seen_from(path, root))))
             _write_classes(database, classes)
+        permit(path, root)
         return cls(path)
 
     def copy_to(self, path: Path) -> "Project":
         """Make and open a copy that finds the same photos."""
-        path = path.resolve()
+        path = full_path(path)
         with _appearing(path) as copy:
             self._database.copy_into(copy)
             teachers = [_seen_from(path, teacher) for teacher in self.teachers]
             _write_settings(copy, {"root": _seen_from(path, self.root), "teachers": teachers})
+        for place in (self.root, *self.teachers):
+            if may_read(self.path, place):
+                permit(path, place)
         return Project(path)
 
     @property
@@ -76,14 +82,19 @@ class Project:
 
     @property
     def teachers(self) -> list[Path]:
-        return [(self.path.parent / name).resolve() for name in self.settings.teachers]
+        """Those that it may read."""
+        paths = map(self._located, self.settings.teachers)
+        return [path for path in paths if may_read(self.path, path)]
 
     def set_root(self, root: Path) -> None:
         self.configure(root=_seen_from(self.path, root))
+        permit(self.path, root)
         self.root = root
 
     def set_teachers(self, paths: Sequence[Path]) -> None:
         self.configure(teachers=tuple(dict.fromkeys(_seen_from(self.path, p) for p in paths)))
+        for path in paths:
+            permit(self.path, path)
 
     def configure(self, **changes: Any) -> None:
         """Change `Settings`. They hold for this session even where saving them fails."""
@@ -119,13 +130,11 @@ class Project:
             folder = f"{posixpath.dirname(name) or '.'}/"
             is_frame = name.startswith(self.settings.clips)
             sources[id] = name, name if is_video else folder if is_frame else None
-        try:
+        with self._database.interpreting():
             return [
                 Item(id, sources[source][0], frame, Status(status), sources[source][1])
                 for id, source, frame, status in rows
             ]
-        except ValueError as error:
-            raise self._database.damaged("an image has no known status") from error
 
     def sizes(self) -> dict[str, int]:
         """The size in bytes of each file that was labelled, by its path."""
@@ -144,6 +153,10 @@ class Project:
 
     def __exit__(self, *exception: object) -> None:
         self.close()
+
+    def _located(self, name: str) -> Path:
+        path = Path(os.path.normpath(self.path.parent / name))
+        return full_path(path) if may_read(self.path, path) else path
 
     def _read_settings(self) -> Settings:
         rows = self._database.read("SELECT name, value FROM settings")
@@ -186,7 +199,7 @@ def _check_classes(classes: Sequence[LabelClass]) -> None:
 @contextmanager
 def _appearing(path: Path) -> Iterator[Database]:
     """A new file that appears whole or not at all, and never in place of another."""
-    if path.exists():
+    if os.path.lexists(path):
         raise Exists(f"{path} exists already.")
     draft = path.with_name(f".{path.name[:50]}-{new_uuid()[:8]}")
     try:

@@ -8,8 +8,7 @@ from .batches.batch import Progress, no_progress
 from .batches.removal import Removed, remove_all
 from .batches.suggesting import Suggested, suggest_all
 from .batches.workers import Workers
-from .by_path import AnyPath
-from .dataset import Dataset, open_dataset, open_or_begin
+from .dataset import AnyPath, Dataset, open_dataset, open_or_begin
 from .learning.deep_choice import deep_choice, load_deep
 from .learning.lessons import Learned, Tutor
 

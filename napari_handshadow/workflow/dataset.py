@@ -2,20 +2,21 @@
 
 import os
 import posixpath
-from collections.abc import Collection
-from contextlib import suppress
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from ..formats import MANIFEST_NAME
+from ..formats import MANIFEST_NAME, ExportError, LabelsError
 from ..formats.layouts.own import photos_of
-from ..labels import HAND, TASK_CLASSES
+from ..labels import HAND, LIT, TASK_CLASSES
 from ..media import (
     IMAGE_SUFFIXES,
     VIDEO_SUFFIXES,
     Found,
     UnreadableImage,
+    composed,
     find_images,
     find_one,
     is_text,
@@ -24,6 +25,7 @@ from ..media import (
 from ..project import (
     PROJECT_NAME,
     PROJECT_SUFFIX,
+    DamagedLabels,
     Item,
     Project,
     ProjectError,
@@ -32,11 +34,14 @@ from ..project import (
     place_project,
 )
 from ..project.checks import stays_inside
-from ..project.location import at_home, projects_of
+from ..project.location import at_home, full_path, projects_of
+from ..project.permissions import may_read, permit
 from ..project.store import Exists
 from .clips.clip import Clip, clips_of
 from .clips.listing import check_frames, count_frames, mark_as_clip
 from .following import follow_files
+
+AnyPath = str | os.PathLike[str]
 
 _KINDS = "JPEG, PNG, TIFF, BMP or WebP images, or MP4, MOV, MKV or AVI videos"
 
@@ -70,6 +75,11 @@ class Dataset:
     def photos(self) -> list[Item]:
         """The items that are no clip's frames."""
         return [item for item in self.items if not item.clip]
+
+    @property
+    def has_suggestions(self) -> bool:
+        """Whether any item's labels are still the model's to make."""
+        return any(item.status in (Status.NEW, Status.SUGGESTED) for item in self.items)
 
     @property
     def shared_folder(self) -> str:
@@ -111,6 +121,7 @@ def open_dataset(
     if source.suffix.lower() == PROJECT_SUFFIX and source.is_file():
         return _list(_writable(Project(source, check=True)), clip=clip)
     folder = source if source.is_dir() else source.parent
+    project_file = project_file and full_path(project_file)
     if project_file and project_file.is_dir():
         raise ProjectError(f"{project_file} is a folder. Name the project file itself.")
     existing = project_file or find_project(folder)
@@ -141,24 +152,62 @@ def open_dataset(
 def open_or_begin(
     source: Path, project_file: Path | None, task: str | None, clip: bool | None = None
 ) -> tuple[Dataset, bool]:
-    """The dataset, and whether its project is new. That labels ``task``, or what is usual."""
+    """The dataset, and whether its project is new. That labels ``task``, or what is usual.
+
+    A project that holds no work yet changes over to ``task``.
+    """
+    if task and task not in TASK_CLASSES:
+        raise ProjectError(f"The tasks are {' and '.join(TASK_CLASSES)}, not {task}.")
     try:
-        return open_dataset(source, project_file, clip=clip), False
+        dataset = open_dataset(source, project_file, clip=clip)
     except NewProject as new:
         classes = TASK_CLASSES[task] if task else new.usual_classes
         return open_dataset(source, project_file, classes, clip), True
+    if task and (task == "hand") != (HAND in dataset.project.labelled):
+        dataset.notices.append(_change_task(dataset.project, task))
+    return dataset, False
 
 
-def set_task(project: Project, task: str) -> bool:
-    """Label the task's classes instead. False, and no change, once the project holds any work."""
+@contextmanager
+def begun(
+    source: Path, project_file: Path | None, task: str | None, clip: bool | None = None
+) -> Iterator[tuple[Dataset, bool]]:
+    """`open_or_begin` for one job. Also gives whether nobody has said what a new project labels.
+
+    A refused job takes its new project with it, or the editor would never ask what it labels.
+    """
+    dataset, is_new = open_or_begin(source, project_file, task, clip)
+    is_unused = False
+    try:
+        with dataset.project as project:
+            try:
+                yield dataset, is_new and not task
+            except (ExportError, LabelsError, ProjectError):
+                is_unused = is_new and not project.sources.with_labels()
+                raise
+    finally:
+        if is_unused:
+            dataset.project.path.unlink()
+
+
+def labelled_names(project: Project) -> str:
+    """Such as "shadow, penumbra and hand"."""
+    *others, last = (c.name.lower() for c in project.classes if c.labelled and c.id != LIT)
+    return f"{', '.join(others)} and {last}" if others else last
+
+
+def _change_task(project: Project, task: str) -> str:
+    """Gives what to tell the user."""
     with project.transaction():
         if any(_holds_work(project, item) for item in project.items()):
-            return False
+            return (
+                "--task is for new projects. This one's classes are in the editor, under Classes."
+            )
         ids = TASK_CLASSES[task]
         wanted = [replace(c, labelled=c.id in ids) for c in project.classes if c.id <= HAND]
         for known in sorted(wanted, key=lambda known: not known.labelled):  # never none at all
             project.save_class(known)
-    return True
+    return f"The project held only suggestions, and now labels {labelled_names(project)}."
 
 
 def _checked(source: Path) -> Path:
@@ -185,7 +234,7 @@ def _search(source: Path) -> Found:
     if source.is_dir():
         found = find_images(source, markers=(PROJECT_NAME, MANIFEST_NAME))
         if (photos := photos_of(source)) is not None:  # an export: its masks are not photos
-            found.images = {name: size for name, size in found.images.items() if name in photos}
+            found.images = {n: size for n, size in found.images.items() if composed(n) in photos}
         return found
     return find_one(source)
 
@@ -197,15 +246,10 @@ def _list(
     clip: bool | None = None,
 ) -> Dataset:
     try:
-        source = source or project.root
-        if not source.exists():
-            raise ProjectError(
-                f"The photos of {project.path} were in {source}, which is missing."
-                " If they were moved, open their folder with this project as --project."
-            )
-        found = found or _search(source)
-        if not source.is_relative_to(project.root):
-            _follow_root(project, source, found)
+        if source:
+            _settle_root(project, source, found := found or _search(source))
+        else:
+            source, found = project.root, _search_root(project)
         folder = (source if source.is_dir() else source.parent).relative_to(project.root)
         prefix = "".join(f"{part}/" for part in folder.parts)
         sizes = {prefix + name: size for name, size in found.images.items()}
@@ -243,22 +287,61 @@ def _list(
     items.sort(key=lambda item: (places[item.path], item.frame))
     if not (whole_folder or items[0].is_in_video):  # one frame on its own is a photo
         items[0].clip = None
-    if project.path.parent != project.root:
-        notices.insert(0, f"The labels are kept in {project.path}.")
+    notices = _about_project(project, project.root / folder) + notices
+    return Dataset(project, source, items, notices, clips_of(project.root, items))
+
+
+def _search_root(project: Project) -> Found:
+    """For a project that was named without its photos, and so may be a stranger's."""
+    if not may_read(project.path, project.root):
+        raise _without_photos(project, "which is outside its own folder")
+    if not project.root.is_dir():
+        raise _without_photos(project, "which is missing")
+    found = _search(project.root)
+    sizes = {*found.images.values(), *found.videos.values()}  # names may have changed
+    if sizes and sizes.isdisjoint(project.sizes().values()):  # as in a folder of downloads
+        raise _without_photos(project, "which holds only others")
+    return found
+
+
+def _settle_root(project: Project, source: Path, found: Found) -> None:
+    """Make sure that the project's root holds ``source``, also where the photos were moved."""
+    if source == project.root:
+        permit(project.path, source)
+        return
+    is_permitted = may_read(project.path, project.root)
+    if source.is_relative_to(project.root):
+        if not is_permitted:
+            raise _without_photos(project, "which is outside its own folder")
+        return
+    is_moved = source.is_dir() and not (is_permitted and project.root.exists())
+    if not (is_moved and project.sizes().items() & (found.images | found.videos).items()):
+        raise ProjectError(f"{project.path} labels {project.root}, not {source}.")
+    project.set_root(source)
+
+
+def _without_photos(project: Project, why: str) -> ProjectError:
+    return ProjectError(
+        f"{project.path} looks for its photos in {project.root}, {why}."
+        f" Name the folder that they are in: handshadow FOLDER --project {project.path}"
+    )
+
+
+def _about_project(project: Project, opened_folder: Path) -> list[str]:
+    notices = []
+    if project.path.parent != opened_folder:
+        notices.append(f"The labels are kept in {project.path}.")
     if project.path == project.root / PROJECT_NAME:
         notices += [
             f"Work from when this folder was read-only is in {other}. Merge it, then delete it."
             for other in projects_of(project.root)[1:]
         ]
-    return Dataset(project, source, items, notices, clips_of(project.root, items))
-
-
-def _follow_root(project: Project, source: Path, found: Found) -> None:
-    """For a project that is kept apart from its photos, when their folder has been moved."""
-    is_moved = source.is_dir() and not project.root.exists()
-    if not (is_moved and project.sizes().items() & (found.images | found.videos).items()):
-        raise ProjectError(f"{project.path} labels {project.root}, not {source}.")
-    project.set_root(source)
+    if len(project.teachers) < len(project.settings.teachers):
+        notices.append(
+            "It names a project to learn from that you have not chosen, which is not read."
+            " Choose or forget it under Suggest."
+        )
+    return notices
 
 
 def _is_storable(path: str) -> bool:
@@ -266,8 +349,11 @@ def _is_storable(path: str) -> bool:
 
 
 def _holds_work(project: Project, item: Item) -> bool:
-    head = project.revisions.head(item.id) if item.status == Status.SUGGESTED else None
-    return item.status != Status.NEW and not (head and head.annotation.is_untouched)
+    if item.status == Status.SUGGESTED:
+        with suppress(DamagedLabels):  # they may have been work
+            head = project.revisions.head(item.id)
+            return not (head and head.annotation.is_untouched)
+    return item.status != Status.NEW
 
 
 def _notices(found: Found) -> list[str]:

@@ -2,14 +2,13 @@
 
 import os
 import posixpath
-import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import cache
 from itertools import count
 
-from ..media import UnreadableImage, digest_of, is_video, natural_order
+from ..media import UnreadableImage, composed, digest_of, is_video, natural_order
 from ..project import Project, ProjectError
 from ..project.sources import Source
 
@@ -247,7 +246,7 @@ def _folder(path: str) -> str:
 
 
 def _folded(path: str) -> str:
-    return unicodedata.normalize("NFC", path).casefold()
+    return composed(path).casefold()
 
 
 def _size_in(stamp: str | None) -> int:

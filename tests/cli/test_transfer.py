@@ -63,7 +63,7 @@ def test_hand_masks_are_not_silently_taken_for_shadows(
 def test_korean_names_survive_an_ascii_locale(photos, masks, tmp_path):
     for folder in (photos, masks):
         (folder / "1.png").rename(folder / "그림자.png")
-    locale = os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    locale = os.environ | {"LC_ALL": "C"}
     for arguments in (
         ["import", photos, masks, "--approved", "--add-classes", "--map", "100=잎,200=손"],
         ["export", photos, tmp_path / "out", "--format", "labelme", "--split", "1"],

@@ -4,7 +4,9 @@ import io
 import json
 import os
 import shutil
+import unicodedata
 import zipfile
+from pathlib import PurePosixPath
 
 import numpy as np
 import PIL.Image
@@ -13,10 +15,17 @@ import tifffile
 from numpy.testing import assert_array_equal
 
 from napari_handshadow import export_labels, import_labels
-from napari_handshadow.formats import WRITERS, ExportError, LabelsError, Legend, read_labels
+from napari_handshadow.formats import (
+    MANIFEST_NAME,
+    WRITERS,
+    ExportError,
+    LabelsError,
+    Legend,
+    read_labels,
+)
 from napari_handshadow.formats.splits.groups import groups_of
 from napari_handshadow.formats.writing.captions import write_caption
-from napari_handshadow.media import UnreadableImage
+from napari_handshadow.media import UnreadableImage, composed
 from napari_handshadow.project import Project
 
 MASK = np.zeros((120, 160), np.uint8)
@@ -147,6 +156,12 @@ def test_other_tools_files_do_not_stop_an_import_of_masks(photos, tmp_path):
     assert summary.failures.keys() - {"2.png"} == {"log.json"}
 
 
+def test_a_note_among_masks_is_not_taken_for_yolo(photos, tmp_path, stored_labels):
+    folder = written(tmp_path / "labels", as_files({PHOTO: MASK, "README.txt": "By Kim"}))
+    assert import_labels(photos, folder).failures == {}
+    assert_array_equal(stored_labels(photos)[PHOTO], MASK + 1)
+
+
 def test_a_damaged_datasets_photos_are_not_taken_for_masks(photos, tmp_path):
     grey = np.asarray(PIL.Image.open(photos / PHOTO).convert("L"))
     folder = written(tmp_path / "set", as_files({PHOTO: grey, "a.json": '{"images": ['}))
@@ -226,3 +241,53 @@ def test_captions_tell_korean_names_apart():
     ):
         write_caption(page, (0, 0), 120, name)
     assert pages[0].tobytes() == pages[2].tobytes() != pages[1].tobytes()
+
+
+@pytest.mark.parametrize("format", ["png", "sbu", "coco", "imagefolder"])
+def test_an_export_that_went_through_macos_and_a_json_tool(
+    labelled, awkward, tmp_path, stored_labels, format
+):
+    export_labels(labelled, out := tmp_path / "out", format, jobs=1)
+    manifest = json.loads((out / MANIFEST_NAME).read_text())
+    (out / MANIFEST_NAME).write_text(json.dumps(manifest, sort_keys=True))
+    for path in list(out.rglob("*.*")):
+        path.rename(path.with_name(unicodedata.normalize("NFD", path.name)))
+    assert import_labels(out, out).failures == {}
+    found = stored_labels(out)
+    assert len(found) == len(awkward)
+    for path, labels in found.items():
+        assert_array_equal(labels, awkward[composed(PurePosixPath(path).stem)])
+
+
+@pytest.mark.parametrize(
+    ("files", "why"),
+    [
+        (
+            DATASETS["voc"] | {"labelmap.txt": "Classes\nhand:1,2,3::\nshadow:::"},
+            "'Classes' is not",
+        ),
+        (DATASETS["yolo"] | {"data.yaml": "kpt_shape: [2, 2]\nnames: [a, hand]"}, "keypoints"),
+    ],
+)
+def test_what_would_be_misread_is_refused(photos, tmp_path, files, why):
+    with pytest.raises(LabelsError, match=why):
+        import_labels(photos, written(tmp_path / "set", as_files(files)))
+
+
+def test_class_names_come_from_the_dataset_and_not_from_beside_it(photos, tmp_path, stored_labels):
+    (tmp_path / "data.yaml").write_text("names: [shadow, hand]")
+    folder = written(tmp_path / "set", as_files({"labels/val/사진 1.txt": YOLO}))
+    with pytest.raises(LabelsError, match="No class is known for class 1"):
+        import_labels(photos, folder)
+    (folder / "classes.txt").write_text("hand\nshadow")
+    import_labels(photos, folder / "labels/val", "yolo")
+    assert_array_equal(stored_labels(photos)[PHOTO], MASK + 1)
+
+
+def test_a_tables_row_numbers_are_not_taken_for_its_images(tmp_path):
+    paths, table = ["0.jpg", "1.jpg", "2.jpg"], tmp_path / "pandas.csv"
+    table.write_text(",image,group\n0,2.jpg,a\n1,0.jpg,b\n2,1.jpg,a\n")
+    assert groups_of(paths, str(table), paths) == ["b", "a", "a"]
+    table.write_text(table.read_text().replace(".jpg", ""))
+    with pytest.raises(ExportError, match="two columns could name"):
+        groups_of(paths, str(table), paths)

@@ -191,3 +191,19 @@ def test_a_videos_name_is_no_pattern_or_address(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     clip(tmp_path / "a.mp4").rename(path := Path("concat 걷기 %03d #1.MP4"))
     assert number_of(read_photo(path, 5).pixels) == 5
+
+
+@pytest.mark.parametrize(("limit", "is_cut"), [(399, False), (400, False), (399, True)])
+def test_a_video_without_a_count_is_refused_by_its_pace(tmp_path, monkeypatch, limit, is_cut):
+    path = write_video(tmp_path / "a.mkv", map(numbered, range(400)), **B_FRAMES)
+    if is_cut:  # its header still promises all
+        path.write_bytes(path.read_bytes()[: path.stat().st_size * 2 // 5])
+    monkeypatch.setattr(video_index, "MAX_FRAMES", limit)
+    if limit == 400 or is_cut:
+        assert 120 < len(Video(path)) <= limit
+        return
+    packets, keep = [], video_index._Packet
+    monkeypatch.setattr(video_index, "_Packet", lambda *p: packets.append(p) or keep(*p))
+    with pytest.raises(UnreadableImage, match="Cut it into shorter"):
+        Video(path)
+    assert len(packets) == 120

@@ -6,11 +6,12 @@ import shutil
 import subprocess
 import sys
 from contextlib import suppress
+from dataclasses import replace
 
 import pytest
 
 from napari_handshadow.cli import commands, main
-from napari_handshadow.project import Project, ProjectError, integrity
+from napari_handshadow.project import Project, ProjectError, Revision, Status, integrity
 from napari_handshadow.project.checks import stays_inside
 from napari_handshadow.workflow.dataset import open_dataset
 from tests.safety.damage import DAMAGES, full_disk, run_sql
@@ -201,3 +202,63 @@ def test_even_a_fault_of_ours_is_one_line(file, capsys, monkeypatch):
     monkeypatch.setattr(commands.reviewing, "status", lambda arguments: {}["a\nb"])
     assert main(["status", str(file)]) == 1
     assert len(capsys.readouterr().err.splitlines()) == 1
+
+
+@pytest.fixture
+def unchecked(file, monkeypatch):
+    """As the older part of a large project, which opening passes over."""
+    monkeypatch.setattr(integrity, "_CHECKED_WHOLE_BYTES", 0)
+    monkeypatch.setattr(integrity, "_NEWEST_ROWS", 0)
+    return file
+
+
+@pytest.mark.parametrize(
+    "statement",
+    [
+        "DELETE FROM arrays WHERE rowid = 1",
+        "UPDATE arrays SET height = 'tall' WHERE rowid = 1",
+        "DELETE FROM revision_arrays WHERE revision = 1",
+        "DELETE FROM revisions WHERE id = 1",
+        "UPDATE revisions SET origin = 'dream' WHERE id = 1",
+        "UPDATE revisions SET status = 'done' WHERE id = 1",
+        "UPDATE revisions SET details = '{' WHERE id = 1",
+        "UPDATE revisions SET details = json_set(details, '$.classes[1]', 999) WHERE id = 1",
+    ],
+)
+def test_damage_that_opening_missed_is_named_when_met(unchecked, tmp_path, capsys, statement):
+    theirs = shutil.copy(unchecked, tmp_path / "theirs.handshadow")
+    run_sql(unchecked, statement)
+    before = unchecked.read_bytes()
+    for words in (["export", tmp_path / "out"], ["merge", theirs], ["approve", "0.png"]):
+        assert "damaged" in refusal(capsys, words[0], unchecked, *words[1:])
+    main(["status", str(unchecked)])
+    assert "fault of ours" not in capsys.readouterr().err
+    assert unchecked.read_bytes() == before
+
+
+def test_new_work_neither_shares_nor_removes_damaged_pixels(unchecked):
+    whole = heads(unchecked)["0.png"].annotation
+    run_sql(unchecked, "UPDATE arrays SET data = x'00' WHERE rowid = 1")
+    run_sql(unchecked, "DELETE FROM revision_arrays WHERE revision = 2")
+    with Project(unchecked) as project:
+        for state in (replace(whole, status=Status.EDITED), whole):
+            project.revisions.append([Revision(3, state, project.revisions.head(3).uuid)])
+        project.revisions.compact([3], keep=0)
+        assert project.revisions.head(3).annotation == whole
+    assert run_sql(unchecked, "SELECT count(*) FROM arrays") == [(3,)]
+
+
+@pytest.mark.skipif(os.name == "nt", reason="links need a privilege")
+def test_a_link_that_loops_is_named_or_passed_over(file, capsys):
+    (loop := file.with_name("loop")).symlink_to("loop")
+    for words in (
+        ["export", file, loop],
+        ["remove-shadow", file, loop, "--approved-only"],
+        ["evaluate", file, "--out", loop],
+        ["import", file, loop],
+        ["merge", file, loop],
+        ["status", loop],
+        ["suggest", file.parent, "--project", loop],
+    ):
+        assert str(loop) in refusal(capsys, *words)
+    assert len(heads(file.parent)) == 3

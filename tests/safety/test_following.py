@@ -235,7 +235,7 @@ def test_a_project_kept_apart_follows_its_moved_folder(folder, tmp_path):
     before = approve(folder, project_file=file)
     other = write_photos(tmp_path / "other", 2)
     moved = folder.rename(tmp_path / "moved")
-    for source, why in ((file, "If they were moved"), (other, "not")):
+    for source, why in ((file, "which is missing"), (other, "not")):
         with pytest.raises(ProjectError, match=why):
             opened(source, file)
     assert heads(moved, file) == before == heads(file)

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+from napari_handshadow.cli import main
 from napari_handshadow.project import ProjectError
 from napari_handshadow.workflow.dataset import NewProject, open_dataset
 
@@ -90,3 +91,9 @@ def test_a_wrong_source_is_explained(tmp_path, name, why):
     with pytest.raises(ProjectError, match=why):
         opened(tmp_path / name)
     assert not list(tmp_path.rglob("*.handshadow"))
+
+
+def test_a_refused_job_leaves_no_guessed_project(photos):
+    assert main(["remove-shadow", str(photos), str(photos.parent)]) == 1
+    with pytest.raises(NewProject):
+        opened(photos, classes=None)

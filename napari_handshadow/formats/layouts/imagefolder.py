@@ -53,7 +53,7 @@ def _read_rows(path: Path) -> Iterator[Any]:
 
 
 def read(listing: Listing) -> Source:
-    source, listed = Source(), set(listing.files)
+    source = Source()
     for file in listing.ending("metadata.jsonl"):
         with source.trying(file):
             names: dict[Value, str] | None = None
@@ -73,9 +73,9 @@ def read(listing: Listing) -> Source:
                         row["mask_file_name"],
                     )
                 )
-                if mask in listed:
+                if found := listing.find(mask):
                     source.labelled.append(
-                        replace(listing.mask_files([mask], names)[0], name=image, is_photo=True)
+                        replace(listing.mask_files([found], names)[0], name=image, is_photo=True)
                     )
                 else:
                     source.failures[mask] = "The file is missing."

@@ -101,7 +101,7 @@ def _add(drawing: Drawing, kind: str, part: dict[str, Any]) -> None:
         with explained():
             crop = PIL.Image.open(io.BytesIO(base64.b64decode(part["mask"])), formats=["PNG"])
         check_size(crop.height, crop.width)
-        left, top = map(int, points.min(axis=0))
+        left, top = (min(map(int, along)) for along in points.T)
         drawing.area(name, crop.height * crop.width, lambda: (_decoded(crop), top, left))
     elif kind == "circle":
         radius = math.dist(*points)

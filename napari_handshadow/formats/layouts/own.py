@@ -9,12 +9,13 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
+from posixpath import basename
 from typing import Any
 
 import numpy as np
 
 from ...labels import LIT
-from ...media import UnreadableImage, is_video, read_photo
+from ...media import UnreadableImage, composed, is_video, read_photo
 from ...media.errors import as_text
 from ...project import LabelClass, ProjectError
 from ...project.classes import check_classes
@@ -33,9 +34,9 @@ Readers = Mapping[str, Callable[[Listing], Source]]
 
 
 def photos_of(folder: Path) -> set[str] | None:
-    """The photos of the export in ``folder``, or None if there is none."""
+    """The `composed` paths of the photos of the export in ``folder``; None if there is none."""
     with suppress(UnreadableImage), faults_explained():
-        return {next(iter(entry["files"])) for entry in read_json(folder / MANIFEST_NAME)["images"]}
+        return {composed(entry["image"]) for entry in read_json(folder / MANIFEST_NAME)["images"]}
     return None
 
 
@@ -70,19 +71,22 @@ def _source(root: Path, manifest: dict[str, Any], readers: Readers, listing: Lis
         theirs = Source([Labelled(f, f, partial(_ids, root / f)) for f in files])
     else:
         theirs = readers[format](listing)
-    by_file = {labelled.file: labelled for labelled in theirs.labelled}
-    by_photo = {labelled.name.rpartition("/")[2]: labelled for labelled in theirs.labelled}
+    by_file = {composed(labelled.file): labelled for labelled in theirs.labelled}
+    by_photo = {composed(basename(labelled.name)): labelled for labelled in theirs.labelled}
     source = Source(classes=classes, failures=theirs.failures, format=format)
-    listed = set(listing.files)
     for entry in manifest["images"]:
-        name, (photo, *others) = as_text(entry["name"]), entry["files"]
-        found = by_file.get(others[0]) if others else None
-        found = by_photo.get(photo.rpartition("/")[2]) if format == "coco" else found
+        name, photo = composed(as_text(entry["name"])), composed(entry["image"])
+        checksums = {composed(file): checksum for file, checksum in entry["files"].items()}
+        if format == "coco":  # whose images share their files
+            found = by_photo.get(basename(photo))
+        else:
+            found = next((by_file[file] for file in checksums if file in by_file), None)
         if found is None:
             source.failures.setdefault(name, "Its labels are missing from the export.")
             continue
         exact = f"{EXACT_FOLDER}/{name}.png"
-        if exact in entry["files"] and exact not in listed:
+        on_disk = listing.find(exact)
+        if exact in checksums and not on_disk:
             source.failures[exact] = "The file is missing. Choose the format to import without it."
             continue
         shape = checked_shape(entry["height"], entry["width"])
@@ -90,9 +94,9 @@ def _source(root: Path, manifest: dict[str, Any], readers: Readers, listing: Lis
             Labelled(
                 f"{name}.png",
                 found.file,
-                partial(_load, found, writer, root / exact if exact in listed else None, shape),
+                partial(_load, found, writer, root / on_disk if on_disk else None, shape),
                 paths=(photo, str(entry["source"])),
-                is_its_photo=partial(_is_its_photo, entry["digest"], entry["files"][photo]),
+                is_its_photo=partial(_is_its_photo, entry["digest"], checksums[photo]),
                 vouches=tuple(map(whole, entry["classes"])),
             )
         )

@@ -65,7 +65,10 @@ def _names(listing: Listing, file: str) -> dict[Value, str]:
         with naming(path.name):
             lines = [line for line in map(str.strip, read_lines(path)) if line and line[0] != "#"]
             check_class_count(lines)
+            has_colours = any(line.endswith("::") for line in lines)
             for number, line in enumerate(lines):
+                if has_colours and ":" not in line:  # a title would shift every number
+                    raise UnreadableImage(f"{line!r} is not name:R,G,B::")
                 name, colour, *_ = *line.split(":"), ""
                 names[number] = class_name(name)
                 if colour:

@@ -83,6 +83,9 @@ def read(listing: Listing) -> Source:
     source = Source()
     names_for = cache(partial(_names, listing))
     files = listing.ending(".txt")
+    masks = {Path(file).stem for file in listing.masks_in(lambda folder: folder == "labels")}
+    if masks and not listing.is_stated and masks.isdisjoint(Path(file).stem for file in files):
+        return source  # the labels are pictures, with a note or a list among them
     is_loose = listing.is_stated and not any("labels/" in file.lower() for file in files)
     for file in files:
         folder, _, name = file.rpartition("/")
@@ -115,7 +118,10 @@ def _names(listing: Listing, folder: str) -> dict[Value, str]:
     for path in listing.near(file):
         if path.suffix.lower() in (".yaml", ".yml"):
             with naming(path.name):
-                if names := _declared(read_yaml(path, "names").get("names")):
+                settings = read_yaml(path, "names")
+                if "kpt_shape" in settings:
+                    raise UnreadableImage("The labels are keypoints, not outlines.")
+                if names := _declared(settings.get("names")):
                     return names
     if found := listing.beside(file, *_NAME_LISTS):
         with naming(found.name):

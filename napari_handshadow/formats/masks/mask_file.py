@@ -184,6 +184,16 @@ def _from_array(array: np.ndarray) -> Mask:
     return _from_numbers(scores.argmax(axis=0))
 
 
+def _from_small_numbers(pixels: np.ndarray) -> Mask:
+    """They fit in 8 bits, but a probability map keeps its own scale."""
+    mask, peak = mask_of(small := pixels.astype(np.uint8)), pixels.max()
+    if pixels.dtype.kind in "bf" and peak <= 1:
+        return replace(mask, strength=pixels.astype(np.float32))
+    if pixels.dtype == np.uint16 and peak < 255 and len(levels.distinct(small)) > levels.FEW:
+        return replace(mask, strength=pixels)
+    return mask
+
+
 def _from_numbers(pixels: np.ndarray) -> Mask:
     if pixels.dtype.kind == "f" and not np.array_equal(pixels, np.rint(pixels)):
         strength = pixels.astype(np.float32)
@@ -191,7 +201,7 @@ def _from_numbers(pixels: np.ndarray) -> Mask:
         is_scaled = not (strength < 0).any() and 127 < np.fmax.reduce(strength, None) <= 255
         return Mask(strength=strength / 255 if is_scaled else strength)
     if pixels.min() >= 0 and pixels.max() <= 255:
-        return mask_of(pixels.astype(np.uint8))
+        return _from_small_numbers(pixels)
     values = np.unique(pixels)
     if values.tolist() in ([0, 65535], [65535]):
         return mask_of((pixels >> 8 if pixels.dtype.kind != "f" else pixels / 257).astype(np.uint8))

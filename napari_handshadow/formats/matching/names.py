@@ -2,14 +2,13 @@
 
 import os
 import re
-import unicodedata
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from heapq import nsmallest
 from pathlib import Path
 
-from ...media import IMAGE_SUFFIXES, is_hidden
+from ...media import IMAGE_SUFFIXES, composed, is_hidden
 from .frames import frame_in, match_frames
 
 MASK_SUFFIXES = (*IMAGE_SUFFIXES, ".gif", ".npy")
@@ -147,7 +146,7 @@ def _common(sets: list[set[str]]) -> set[str]:
 
 
 def _image_keys(image: str) -> list[str]:
-    *folders, name = _composed(image).split("/")
+    *folders, name = _comparable(image).split("/")
     stem, _, extension = name.rpartition(".")
     flat = ["__".join([*folders[start:], stem]) for start in range(len(folders))]
     names = [name, f"{stem}_{extension}", stem, *flat]
@@ -160,7 +159,7 @@ def _image_keys(image: str) -> list[str]:
 
 def _mask_keys(mask: str, is_photo: bool) -> list[str]:
     """From the closest likeness to the loosest."""
-    name = _composed(mask).rpartition("/")[2]
+    name = _comparable(mask).rpartition("/")[2]
     stem = name.rpartition(".")[0] if name.lower().endswith(MASK_SUFFIXES) else name
     stems = [stem.casefold()]
     while (shorter := _LAST_MASK_WORD.sub("", stems[-1])) != stems[-1]:
@@ -172,7 +171,7 @@ def _mask_keys(mask: str, is_photo: bool) -> list[str]:
 
 def _folders(path: str) -> tuple[str, ...]:
     """Those that tell files apart, which ``images`` and ``masks`` do not."""
-    folders = _composed(path).casefold().split("/")[:-1]
+    folders = _comparable(path).casefold().split("/")[:-1]
     return tuple(
         split[1] if (split := _SPLIT_FOLDER.fullmatch(folder)) else folder
         for folder in folders
@@ -180,9 +179,9 @@ def _folders(path: str) -> tuple[str, ...]:
     )
 
 
-def _composed(path: str) -> str:
-    """macOS stores Korean names decomposed, and spreadsheets swap one space for another."""
-    return " ".join(unicodedata.normalize("NFC", path).split())
+def _comparable(path: str) -> str:
+    """Spreadsheets swap one space for another."""
+    return " ".join(composed(path).split())
 
 
 def _some(names: Collection[str]) -> str:

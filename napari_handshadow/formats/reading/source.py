@@ -1,15 +1,16 @@
 """What every format's reader is given, and what it gives back."""
 
 import os
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sized
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path, PurePosixPath
 from typing import Any
 
 from ...limits import MAX_DECLARED_CLASSES, MAX_NAME_LENGTH
-from ...media import UnreadableImage, is_hidden
+from ...media import UnreadableImage, composed, is_hidden
 from ...media.errors import as_text
 from ...project import LabelClass
 from ..masks.levels import Value
@@ -29,6 +30,11 @@ _SIDE_FILES = (
     "names.txt",
     "map.txt",
     "roi.txt",
+)
+#: The folders within a dataset, whose files of class names lie further up.
+_INNER_FOLDER = re.compile(
+    r"labels|masks|groundtruth|segmentation\w+|obj_\w+_data|(train|val|test)(ing|id|idation|\d*)",
+    re.I,
 )
 
 
@@ -95,6 +101,14 @@ class Listing:
     is_stated: bool = False
     _contents: dict[Path, list[str]] = field(default_factory=dict)
 
+    def find(self, name: str) -> str | None:
+        """The file that a table or a manifest names, as it is spelled on the disk."""
+        return self._by_composed_name.get(composed(name))
+
+    @cached_property
+    def _by_composed_name(self) -> dict[str, str]:
+        return {composed(name): name for name in self.files}
+
     def ending(self, *suffixes: str) -> list[str]:
         return [name for name in self.files if name.lower().endswith(suffixes)]
 
@@ -109,14 +123,21 @@ class Listing:
         return pictures if self.is_stated and not wanted else wanted
 
     def near(self, file: str) -> Iterator[Path]:
-        """The files in the folder of ``file``, and then in up to three above."""
-        for folder in (self.folder / file).parents[:4]:
+        """The files in the folder of ``file``, and then in those above it in the dataset."""
+        for folder in (f for f in (self.folder / file).parents if f.is_relative_to(self._top)):
             if folder not in self._contents:
                 self._contents[folder] = []
                 with suppress(OSError), os.scandir(folder) as entries:
                     names = (e.name for e in entries if e.name.lower().endswith(_SIDE_FILES))
                     self._contents[folder] = sorted(n for n in names if not is_hidden(n))
             yield from (folder / name for name in self._contents[folder])
+
+    @cached_property
+    def _top(self) -> Path:
+        """The dataset's own folder, also where the user has named one such as ``labels/val``."""
+        outwards = (self.folder, self.folder.parent)
+        inner = [folder for folder in outwards if _INNER_FOLDER.fullmatch(folder.name)]
+        return inner[-1].parent if inner else self.folder
 
     def beside(self, file: str, *names: str) -> Path | None:
         """The nearest file with one of these lower-case names."""
@@ -138,7 +159,7 @@ def class_name(given: object) -> str:
         raise UnreadableImage("A class in it has no name.")
     if len(name) > MAX_NAME_LENGTH:
         raise UnreadableImage(f"A class's name is longer than {MAX_NAME_LENGTH} letters.")
-    return as_text(name)
+    return composed(as_text(name))
 
 
 def check_class_count(classes: Sized) -> None:

@@ -6,6 +6,8 @@ from functools import cache
 
 from PIL import Image, ImageDraw, ImageFont
 
+from ...media import composed
+
 Font = ImageFont.FreeTypeFont | ImageFont.ImageFont
 
 _SIZE = 12
@@ -21,7 +23,7 @@ def write_caption(
     page: Image.Image, place: tuple[int, int], width: int, name: str, before: str = ""
 ) -> None:
     """A name that is too long loses its start, since its end tells it from others."""
-    name = before + unicodedata.normalize("NFC", name)[-width // 2 :]
+    name = before + composed(name)[-width // 2 :]
     fonts = [_own_font()] if name.isascii() else [_own_font(), *_system_fonts()]
     font = max(fonts, key=lambda font: sum(_has(font, letter) for letter in name))
     letters = [letter if _has(font, letter) else _spelled(letter) for letter in name]

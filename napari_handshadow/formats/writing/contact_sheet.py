@@ -50,14 +50,13 @@ def overlaid(
     return picture
 
 
-def contact_sheet(tiles: Sequence[tuple[str, bytes]]) -> bytes:
-    """From each tile's caption and pixels."""
+def contact_sheet(tiles: Sequence[tuple[str, str, bytes]]) -> bytes:
+    """From each tile's heading, name and pixels. A long name is shortened, a heading is not."""
     columns = min(_COLUMNS, len(tiles))
     down, across = _HEIGHT + _CAPTION + _GAP, _WIDTH + _GAP
     sheet = PIL.Image.new("RGB", (columns * across, -(-len(tiles) // columns) * down), _PAPER)
-    for index, (caption, data) in enumerate(tiles):
+    for index, (heading, name, data) in enumerate(tiles):
         top, left = index // columns * down, index % columns * across
         sheet.paste(PIL.Image.frombytes("RGB", TILE_SIZE, data), (left, top))
-        split, colon, name = caption.partition(": ")
-        write_caption(sheet, (left + 2, top + _HEIGHT + 2), _WIDTH - 2, name, split + colon)
+        write_caption(sheet, (left + 2, top + _HEIGHT + 2), _WIDTH - 2, name, heading)
     return pictures.jpeg(np.asarray(sheet))

@@ -31,7 +31,10 @@ def accepts_export(folder: Path) -> bool:
         return False
     if (folder / MANIFEST_NAME).is_file() or _is_half_replaced(folder):
         return True
-    return next(_files_under(folder), None) is None
+    try:
+        return next(_files_under(folder), None) is None
+    except OSError:  # exporting will name the cause
+        return False
 
 
 class Destination:
@@ -80,10 +83,12 @@ class Destination:
         path.rename(self._place(name))
 
     def finish(self, manifest: Mapping[str, Any]) -> None:
-        """The manifest's ``images`` may be an iterator."""
+        """The manifest's ``images`` may be an iterator. The first of each's files is its photo."""
         head = {key: value for key, value in manifest.items() if key != "images"}
         head["files"] = dict(sorted(self._checksums.items()))
-        self.write(MANIFEST_NAME, json_with_lists(head, images=manifest.get("images", ())))
+        # Named apart, since a tool that rewrites JSON may sort the files.
+        images = ({"image": next(iter(e["files"]))} | e for e in manifest.get("images", ()))
+        self.write(MANIFEST_NAME, json_with_lists(head, images=images))
         self._refuse_others_files()
         if self._folder.exists():
             self._exchange()

@@ -117,7 +117,7 @@ class TrainingSet:
             for number, path in enumerate(entry.files):
                 part = self._shelf.part(key, number)
                 if path == _TILE:
-                    tiles.append((f"{entry.split}: {entry.name}", part.read_bytes()))
+                    tiles.append((f"{entry.split}: ", entry.name, part.read_bytes()))
                 else:
                     self._destination.move_in(path.format_map(place), part)
         if tiles:

@@ -16,12 +16,13 @@ from ...formats.splits.dealing import Member, checked_shares, clip_of, deal, lea
 from ...formats.splits.groups import groups_of
 from ...formats.writing.contact_sheet import MOST_TILES
 from ...formats.writing.training_set import TrainingSet
+from ...formats.writing.writer import SPLITS
 from ...project import Item, Project, Status
-from ...project.location import at_home
+from ...project.location import full_path
 from ..batches.batch import Batch, Progress, images, no_progress
 from ..batches.suggesting import heavy, store_frames_suggestions
 from ..batches.workers import Workers
-from ..dataset import Dataset
+from ..dataset import AnyPath, Dataset
 from ..gestures.export import blurred_among
 from ..labelling import Recipe
 from ..learning.lessons import Learned
@@ -79,7 +80,7 @@ def export(
     unapproved: bool = False,
     split: Sequence[float] = DEFAULT_SPLIT,
     seed: int = 0,
-    group_by: str | None = None,
+    group_by: AnyPath | None = None,
     classes: Collection[str] | None = None,
     shadow_free: bool = True,
     blurred: bool = True,
@@ -113,7 +114,7 @@ def export(
     writers = WRITERS | KEYPOINT_WRITERS
     if format not in writers:
         raise ExportError(f"The formats are {', '.join(writers)}, not {format}.")
-    summary, shares = Summary(at_home(folder).resolve()), checked_shares(split)
+    summary, shares = Summary(full_path(folder)), checked_shares(split)
     if dataset.source.is_relative_to(summary.folder):
         raise ExportError(f"{summary.folder} holds the photos. Choose a new or empty folder.")
     with Project(dataset.project.path) as project:
@@ -162,7 +163,7 @@ def export(
         except OSError as error:
             raise ExportError(f"Cannot write to {summary.folder}: {error.strerror}.") from error
     summary.exported, summary.overlap = len(keys), statistics.get("overlap")
-    for name, share in zip(("train", "val", "test"), shares, strict=True):
+    for name, share in zip(SPLITS, shares, strict=True):
         if share:
             summary.splits[name] = statistics[name]["images"]
     if empty := [name for name, count in summary.splits.items() if not count]:
@@ -198,10 +199,10 @@ def _require(something: Collection[object], summary: Summary) -> None:
 
 
 def _groups(
-    dataset: Dataset, chosen: Chosen, rule: str | None, by_folder: bool
+    dataset: Dataset, chosen: Chosen, rule: AnyPath | None, by_folder: bool
 ) -> dict[int, tuple[str, ...]]:
     paths, everything = ([i.path for i in items] for items in (chosen.items, dataset.items))
-    ties = [groups_of(paths, rule, list(dict.fromkeys(everything)))] if rule else []
+    ties = [groups_of(paths, str(rule), list(dict.fromkeys(everything)))] if rule else []
     if by_folder:
         folders = groups_of(paths, "folder", everything)
         ties.append([None if i.clip else f for i, f in zip(chosen.items, folders, strict=True)])

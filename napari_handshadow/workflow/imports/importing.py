@@ -9,7 +9,7 @@ from ...formats.matching.pairing import pair
 from ...formats.readers import open_labels
 from ...labels import HAND, IGNORE, LIT, PENUMBRA, SHADOW
 from ...project import Project
-from ...project.location import at_home
+from ...project.location import full_path
 from ..batches.batch import Progress, no_progress
 from ..dataset import Dataset
 from .meaning import ClassBook, UnknownValues, legend_for
@@ -73,11 +73,12 @@ def import_labels(
         raise LabelsError(f"A threshold is a number, not {threshold}.")
     if orientation not in (None, "upright", "stored"):
         raise LabelsError(f"The orientation is upright or stored, not {orientation}.")
+    labels = full_path(labels)
     mapping = {str(value): str(name) for value, name in (mapping or {}).items()}
     photos = {str(dataset.project.root / path) for path in {item.path for item in dataset.items}}
     with (
         Project(dataset.project.path) as project,
-        open_labels(at_home(labels), format, photos) as source,
+        open_labels(labels, format, photos) as source,
     ):
         book = ClassBook(list(project.classes), add_classes)
         summary = Imported(source.format, approved, failures=source.failures)
@@ -89,7 +90,7 @@ def import_labels(
 
         stated = book.get(foreground) if foreground else source.foreground
         if not stated and source.format == "masks":
-            stated = named.get(labels.resolve().name.casefold())
+            stated = named.get(labels.name.casefold())
         main = stated or (HAND if HAND in project.labelled else project.labelled[1])
         theirs = book.take_over(source.classes, adopt_classes)
         if source.classes:

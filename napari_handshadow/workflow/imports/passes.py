@@ -9,10 +9,10 @@ from typing import TypeVar
 from ...formats import LabelsError
 from ...formats.masks.survey import Survey
 from ...formats.matching.pairing import Pairing
+from ...parallel import in_order
 from ...project import Item, Project
 from ..batches.batch import Batch, Done, Progress, attempt, images
-from ...parallel import in_order
-from .work import ImportJob, Method, glance, is_free, seems_stored, some
+from .work import ImportJob, Method, glance, seems_stored, some
 
 Result = TypeVar("Result")
 
@@ -74,7 +74,7 @@ class Passes:
         for job, (glances, is_turned) in self.over(self.items, partial(glance, resize=resize)):
             for each, labelled in zip(glances, job.parts.values(), strict=True):
                 survey.add(each, labelled.title)
-            turned += [job.item] * (is_turned and is_free(job.annotation))
+            turned += [job.item] * (is_turned and not job.annotation.holds_work)
         return survey, turned
 
     def check_orientation(self, turned: list[Item], method: Method) -> None:

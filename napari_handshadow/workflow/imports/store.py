@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from ...project import Annotation, Conflict, Origin, Packed, Project, Revision, Status
 from ..batches.batch import images
 from .passes import Passes
-from .work import ImportJob, Method, is_free, labels_for, some
+from .work import ImportJob, Method, labels_for, some
 
 _SAVED_TOGETHER = 100
 
@@ -64,14 +64,14 @@ def store(
 
     def work(job: ImportJob) -> tuple[Packed, str] | None:
         may_be_same = job.annotation.origin == Origin.IMPORT
-        return labels_for(job, method) if is_free(job.annotation) or may_be_same else None
+        return labels_for(job, method) if may_be_same or not job.annotation.holds_work else None
 
     for job, result in passes.over(passes.items, work):
         old = job.annotation
         new = result and _annotation(*result, vouches(job), project, summary.approved)
         if new == old:
             summary.unchanged += 1
-        elif new is None or not is_free(old):
+        elif new is None or old.holds_work:
             summary.kept.append(job.item.name)
         else:
             before = job.head or Revision(job.item.id, old)  # for Undo

@@ -13,7 +13,7 @@ from ...formats.masks.survey import Glance
 from ...formats.reading.source import Labelled, Shape
 from ...labels import LIT
 from ...media import Header, UnreadableImage, read_header, read_photo, upright
-from ...project import Annotation, Packed, Status
+from ...project import Packed
 from ..batches.batch import Job
 from ..editing.display import Look, for_screen
 from ..labelling import task_of
@@ -111,12 +111,6 @@ def _fitting(mask: Mask, shape: Shape, resize: bool) -> Mask:
             "If it covers the whole photo, import with resizing (--resize)."
         )
     return mask
-
-
-def is_free(annotation: Annotation) -> bool:
-    """Whether it holds none of the user's work."""
-    is_untouched = annotation.status in (Status.NEW, Status.SUGGESTED)
-    return is_untouched and not (annotation.has_marks or annotation.approved or annotation.flaws)
 
 
 def some(names: list[str]) -> str:

@@ -6,11 +6,12 @@ from pathlib import Path
 from typing import Self
 
 from ...project import Item, ProjectError, Version
+from ...project.location import full_path
 from ..batch_by_path import chosen_deep, learned_by, open_path
 from ..batches.batch import Batch, Progress, no_progress
 from ..batches.workers import ALL_CORES, Workers
-from ..by_path import AnyPath
 from ..clips.model import Models
+from ..dataset import AnyPath
 from ..labelling import Recipe
 from . import judging, merging, proofs, queue, versions
 
@@ -112,7 +113,7 @@ class Review:
     def item(self, image: AnyPath) -> Item:
         """By its path in the project, from the source or the working folder, or as listed."""
         path, root = Path(image), self._project.root
-        listed, here = root / self._shared_folder / path, path.parent.resolve() / path.name
+        listed, here = root / self._shared_folder / path, full_path(path.parent) / path.name
         for place in (root / path, self.dataset.source / path, here, listed):
             if place.is_relative_to(root) and (
                 item := self._items.get(place.relative_to(root).as_posix())

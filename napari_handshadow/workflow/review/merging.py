@@ -15,6 +15,7 @@ from ...metrics import Agreement, agreement, combined
 from ...project import (
     Annotation,
     Concern,
+    DamagedLabels,
     Finding,
     Item,
     Packed,
@@ -77,9 +78,7 @@ def merge(dataset: Dataset, other: Path, progress: Progress = no_progress) -> Me
         batch = Batch(theirs, progress, merger.summary.failures)
         jobs = batch.jobs([item for item in theirs.items() if item.status != Status.NEW])
         for job in jobs:
-            state = job.annotation
-            is_untouched = state.status in (Status.NEW, Status.SUGGESTED)
-            if not (is_untouched and state.origin.follows_settings):
+            if not job.annotation.is_untouched:
                 merger.take(job)
         merger.summary.notes += merge_tags(dataset, ours, theirs, merger.our_item)
         return merger.finish()
@@ -108,12 +107,11 @@ class _Merger:
             return
         table = self._table = self._match_classes() if self._table is None else self._table
         try:
-            state = _translated(job.annotation, table)
-        except ProjectError as error:
+            revision = replace(job.head, annotation=_translated(job.annotation, table))
+            with self._ours.transaction():
+                self._settle(item, replace(version, revision=revision))
+        except DamagedLabels as error:
             self.summary.failures[job.item.name] = str(error)
-            return
-        with self._ours.transaction():
-            self._settle(item, replace(version, revision=replace(job.head, annotation=state)))
 
     def finish(self) -> Merged:
         for known in self._ours.classes:
@@ -207,7 +205,7 @@ def _gives_way(head: Revision | None, theirs: Annotation) -> bool:
     """Whether our state holds none of our work. Our import gives way only to their work."""
     if head is None or head.is_automatic or head.annotation.status == Status.NEW:
         return True
-    return head.annotation.status == Status.SUGGESTED and theirs.status != Status.SUGGESTED
+    return not head.annotation.holds_work and theirs.status != Status.SUGGESTED
 
 
 def _work(state: Annotation) -> object:

@@ -43,8 +43,8 @@ def restore(project: Project, item: Item, version: Version | None) -> None:
             raise ProjectError(f"{item.name} has no labels yet.")
         now = head.annotation
         state = state_of(version) if version else now
-        is_draft = state.status not in (Status.APPROVED, Status.SKIPPED)
-        if is_draft and now.approved:  # a draft does not undo an approval
+        # A draft does not undo an approval, unless that was of a file since replaced.
+        if not state.status.is_finished and now.approved and state.digest == now.digest:
             state = replace(
                 state,
                 status=Status.EDITED,

@@ -166,3 +166,10 @@ def test_names_sort_alike_whatever_their_extension(open_session, photos):
     stems = image_names(open_session().dataset)
     by_photo, by_mask = (sorted(stems, key=lambda s, e=e: s + e) for e in (".jpg", ".png"))
     assert by_photo == by_mask
+
+
+def test_python_exports_unapproved_images_with_what_was_learned(labelled_folder, tmp_path):
+    folder, truths = labelled_folder()
+    export_labels(folder, tmp_path / "out", unapproved=True, jobs=1)
+    labels = np.asarray(PIL.Image.open(tmp_path / "out/labels/4.png"))
+    assert (labels[truths[4] == 2] == 2).mean() > 0.8  # the disc, which is no shadow to others

@@ -12,6 +12,7 @@ from numpy.testing import assert_array_equal
 from napari_handshadow import Segmenter, export_labels, import_labels
 from napari_handshadow.formats import ExportError, LabelsError
 from napari_handshadow.project import Project, Status
+from napari_handshadow.workflow.dataset import open_dataset
 from napari_handshadow.workflow.imports import store as import_store
 from napari_handshadow.workflow.imports.importing import WhichOrientation
 from napari_handshadow.workflow.imports.meaning import UnknownValues
@@ -293,3 +294,25 @@ def test_an_export_is_not_put_on_another_photo_of_the_same_name(photos, write, t
     summary = import_labels(photos, tmp_path / "out/labels")
     assert summary.imported == 1
     assert "another file" in summary.failures["labels/1.png"]
+
+
+def test_a_threshold_does_not_empty_masks_of_0_and_1(photos, write, stored_labels):
+    import_labels(photos, write({"1.png": shadow(1), "2.png": 0 * shadow(2)}), threshold=0.5)
+    assert_array_equal(stored_labels(photos)["1.png"], shadow(1) + 1)
+
+
+def test_probability_maps_keep_their_scale_when_sure_or_faint(photos, write, stored_labels):
+    soft = cv2.GaussianBlur(shadow(1).astype(np.float32), (0, 0), 4)
+    maps = {"1.tif": soft, "2.tif": shadow(2).astype(np.float32)}
+    maps |= {"3.png": (soft * 240).astype(np.uint16), "4.png": (soft * 65535).astype(np.uint16)}
+    import_labels(photos, write(maps), threshold=0.5)
+    found = stored_labels(photos)
+    assert_array_equal(found["2.png"], shadow(2) + 1)
+    assert (found["3.png"] == 1).all()
+    assert_array_equal(found["4.png"], (soft > 0.5) + 1)
+
+
+def test_a_task_puts_right_a_project_that_holds_no_work(photos, write, stored_labels):
+    open_dataset(photos, classes=(1, 2)).project.close()
+    import_labels(photos, write({"1.png": shadow(1)}), task="hand")
+    assert_array_equal(stored_labels(photos)["1.png"], 3 * shadow(1) + 1)
