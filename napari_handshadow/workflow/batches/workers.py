@@ -10,6 +10,8 @@ from contextlib import closing, suppress
 from dataclasses import dataclass
 from typing import Any, Protocol
 
+from threadpoolctl import threadpool_limits
+
 from ...parallel import cores, in_order
 
 Work = Callable[[Any], Any]
@@ -61,7 +63,8 @@ class Workers:
         elif heavy >= _WORTH_PROCESSES:
             yield from _through(_Processes(min(jobs, heavy), work), tasks, tick)
         else:
-            yield from in_order(work, tasks, jobs)
+            with threadpool_limits(1, "blas"):  # its idle threads would spin against ours
+                yield from in_order(work, tasks, jobs)
 
 
 ALL_CORES = Workers()
