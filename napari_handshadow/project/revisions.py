@@ -65,6 +65,11 @@ class Revisions:
         query = "SELECT * FROM revisions WHERE item = ? AND kind = ? AND origin = ?"
         return self._first(f"{query} ORDER BY id DESC LIMIT 1", item, LABELS, Origin.IMPORT)
 
+    def origin(self, item: int) -> str | None:
+        """Of its newest revision, without reading the pixels."""
+        rows = self._database.read(f"SELECT origin {_NEWEST}", item, LABELS)
+        return rows[0]["origin"] if rows else None
+
     def beginnings(self) -> dict[int, tuple[int | None, Origin]]:
         """By item: the rank of its first approval, and what its labels last started from."""
         rows = self._database.read(

@@ -50,8 +50,12 @@ class Canvas(QObject):
         self.painter.painted.connect(self._on_painted)
 
     def follow(self, session: Session) -> None:
+        project, left = session.project, self._session
         self._session, self._image = session, None
-        self.painter.value = session.project.labelled[1]
+        self._stop_painting()
+        self.painter.set_classes(project.labelled)
+        if not (left and left.project.path == project.path):
+            self.painter.choose_class(project.labelled[1])
         if session.poses.is_on:
             self.painter.choose_tool(Tool.KEYPOINTS)
 

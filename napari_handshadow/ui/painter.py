@@ -176,13 +176,13 @@ class Painter(QObject):
             self.cancel_polygon()
 
     def _apply(self) -> None:
+        layer = self._layer
+        layer.selected_label = self._label
         if self._before is not None:
-            layer = self._layer
             layer.editable = True
             layer.mode = _MODES.get(self.tool, "pan_zoom")
             self._layers.set_see_through(self.tool == Tool.POLYGON)
             layer.mouse_pan = self.tool == Tool.KEYPOINTS
-            layer.selected_label = self._label
             layer.brush_size = self.size
         self.changed.emit()
 

@@ -34,6 +34,7 @@ def test_a_dropped_image_opens(user, photos, tmp_path):
     user.click("Hands\n")
     assert set(user.look().flat) <= {1, 4}
     assert [item.path for item in user.session.items] == ["x.PNG"]
+    assert user.editor.canvas.painter.value == 4
 
 
 def test_bad_files_and_folders_are_explained(newcomer, photos, qtbot):

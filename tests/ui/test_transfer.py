@@ -26,6 +26,7 @@ def test_import_answer_snap_approve_and_export(user, tmp_path):
     assert "Imported labels for 1 image" in run(user, "Import now", panel)
     imported = user.look()
     assert_array_equal(imported, 1 + coarse // 128)
+    assert user.dock.images.table.model().index(0, 1).data() == "imported"
 
     truth = np.ones_like(coarse)
     truth[30:80, 10:60] = 2

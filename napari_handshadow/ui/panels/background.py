@@ -22,12 +22,13 @@ from .parts import Panel, button, paragraph
 Work = Callable[..., Any]
 #: After cancelling work that saves as it goes.
 KEPT = "Cancelled. What was done is kept, and the next run goes on from there."
-_FAILURES_LISTED = 5
 
 
 class BackgroundJob(Panel):
     #: With the error that ended the work, or None. Never during a stroke.
     ended = Signal(object)
+    #: There is something new to read under the button.
+    told = Signal()
     _progressed = Signal(int, int)
     _ended = Signal()
 
@@ -103,10 +104,9 @@ class BackgroundJob(Panel):
         except Exception as error:  # the user is waiting for an answer, whatever went wrong
             self.tell(str(error))
         else:
-            failures = [f"{path}: {reason}" for path, reason in summary.failures.items()]
-            self.tell("\n".join([str(summary), *failures[:_FAILURES_LISTED]]))
-            self.failures = failures
-            self._all_failures.setVisible(len(failures) > _FAILURES_LISTED)
+            self.failures = [f"{path}: {reason}" for path, reason in summary.failures.items()]
+            self.tell("\n".join([str(summary), *self.failures[:1]]))
+            self._all_failures.setVisible(len(self.failures) > 1)
         self.editor.after_the_stroke(partial(self._announce, self._job.exception()))
 
     def _announce(self, error: BaseException | None) -> None:
@@ -118,6 +118,8 @@ class BackgroundJob(Panel):
         self.result.setText(text)
         self.result.setVisible(bool(text))
         self._all_failures.hide()
+        if text:
+            self.told.emit()
 
     def _list_failures(self) -> None:
         window = QPlainTextEdit(self)

@@ -9,9 +9,12 @@ from qtpy.QtWidgets import QSizePolicy, QVBoxLayout, QWidget
 from ...workflow.editing.session import Session
 from ..editor import Editor
 from ..keys import Keys
+from ..timers import countdown
+from .background import BackgroundJob
 from .parts import Panel, Scroller, button
 
 _PER_ROW, _LEAST_HEIGHT = 4, 60
+_LAID_OUT_MS = 50
 #: This drawer is open exactly while the photo is shown without its shadow.
 REMOVAL = "Remove"
 
@@ -27,6 +30,9 @@ class Tray(Scroller):
         for panel in panels:
             column.addWidget(panel)
         self.hold(self._holder)
+        for job in self.findChildren(BackgroundJob):
+            reveal = countdown(self, _LAID_OUT_MS, partial(self.ensureWidgetVisible, job, 0, 0))
+            job.told.connect(reveal.start)
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
 
     def event(self, event: QEvent) -> bool:

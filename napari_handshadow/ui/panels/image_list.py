@@ -6,7 +6,7 @@ from typing import Any
 from qtpy.QtCore import QAbstractTableModel, QModelIndex, Qt
 from qtpy.QtWidgets import QAbstractItemView, QHeaderView, QProgressBar, QSizePolicy, QTableView
 
-from ...project import Item, ProjectError, Status
+from ...project import Item, Origin, ProjectError, Status
 from ...workflow.editing.session import Session
 from ..editor import Editor
 from ..keys import Keys
@@ -48,15 +48,19 @@ class _Images(QAbstractTableModel):
         if role == Qt.ItemDataRole.ToolTipRole:
             return plain_tip(f"{item.name}: {problem or item.status}")
         if index.column() == 1:
-            return "⚠ to settle" if _is_unsettled(self.session, item) else _STATUS_TEXT[item.status]
+            return _status_of(self.session, item)
         name = item.name.removeprefix(self.shared_folder)
         return f"{name}\n⚠ {problem.removeprefix('The file is ')}" if problem else name
 
 
-def _is_unsettled(session: Session, item: Item) -> bool:
+def _status_of(session: Session, item: Item) -> str:
+    project = session.project
     with suppress(ProjectError):  # opening the image reports it
-        return session.shown != "all" and bool(session.project.findings.flags(item.id))
-    return False
+        if session.shown != "all" and project.findings.flags(item.id):
+            return "⚠ to settle"
+        if item.status == Status.SUGGESTED and project.revisions.origin(item.id) == Origin.IMPORT:
+            return "imported"
+    return _STATUS_TEXT[item.status]
 
 
 class ImageList(Panel):

@@ -62,11 +62,18 @@ class Importing(Panel):
             self._questions.setColumnStretch(column, 1)
         self.column.addLayout(self._questions)
         self._classes: object = None
+        self._project: Path | None = None
         self._importing_into: Session | None = None
 
     def show_session(self, session: Session) -> None:
         project = session.project
         self.first_frame.setVisible(any(clip.is_video for clip in session.dataset.clips.values()))
+        if project.path != self._project:
+            self._project = project.path
+            self.path.clear()
+            self.job.tell("")
+            for box in self.switches.values():
+                box.setChecked(False)
         if self._classes != (classes := (project.path, project.classes)):
             self._classes = classes
             self._forget_answers()

@@ -3,6 +3,7 @@
 import html
 from collections.abc import Callable, Mapping
 from pathlib import Path
+from typing import Any
 
 from qtpy.QtCore import Qt
 from qtpy.QtGui import QColor, QIcon, QPixmap
@@ -105,9 +106,14 @@ def checkbox(title: str, action: Callable[[bool], object], tip: str) -> QCheckBo
     return made
 
 
+class _Choices(QComboBox):
+    def wheelEvent(self, event: Any) -> None:
+        event.ignore()  # scrolling the dock must not change a choice
+
+
 def choices(offered: Mapping[str, object], tip: str = "") -> QComboBox:
     """Each title's value is its data."""
-    made = QComboBox()
+    made = _Choices()
     made.setFocusPolicy(Qt.FocusPolicy.NoFocus)
     made.setToolTip(plain_tip(tip))
     made.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)

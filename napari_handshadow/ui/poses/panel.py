@@ -56,9 +56,13 @@ def advice_on_poses(editor: Editor, session: Session, approve: str) -> str | Non
     if any(map(is_poor, shown)):
         return "⚠ A poor match. Correct the mask, drag a few points into place, or delete the pose."
     if editor.canvas.painter.tool == Tool.KEYPOINTS:
+        if not shown and session.image.fitter and session.image.fitter.suggested:
+            return (
+                "This hand has no pose, so exports of keypoints skip the image. Add one, or Clear."
+            )
         if not shown:
             return f"No hand here. {approve} approves that. Or paint the hand, or Add one."
-        return f"Drag wrong points, then {approve}. Right-click hides one; double-click frees it."
+        return f"Check left or right, drag wrong points, then {approve}. Right-click hides one."
     if annotation.approved:
         return f"These keypoints are not approved yet. Check them, then press {approve}."
     return None

@@ -14,7 +14,7 @@ from .tracks import Scale, Track
 
 _GAP, _RULER = 2, 14
 _FEWEST_FRAMES, _ZOOM_PER_NOTCH = 20, 1.5
-_GROUND, _SELECTED = QColor(0, 0, 0, 60), QColor(61, 155, 255, 80)
+_GROUND, _SELECTED = QColor(0, 0, 0, 60), QColor(61, 155, 255, 50)
 HELP = "Drag to scrub, Shift+drag to select, scroll to zoom."
 
 

@@ -226,6 +226,8 @@ class ClipWork(Playhead):
         if not self.can_undo:
             return False
         self._session.history.save_or_raise()
+        if self._session.gestures.picked:  # it may rest on what is taken back
+            self.deselect()
         self.outcome = self._done[-1].undo()
         self._undone.append(self._done.pop())
         self._session.reload(keep_undo=True)
@@ -287,6 +289,8 @@ class ClipWork(Playhead):
             assert job.model is not None
             is_approval, faults = job.is_approval, job.model.faults
             text = f"{'Approved' if is_approval else 'Propagated to'} {frames(job.stored)}."
+            if not (job.stored or is_approval or faults):
+                text = "Every frame is up to date."
             if faults:
                 text += f" ⚠ {frames(len(faults))} left out, such as {min(faults)}."
             self._finish(job, text)

@@ -63,13 +63,10 @@ def export_gestures(
     if not rows:
         reasons = list(summary.failures.values())[:1] or ["No clip here has a gesture tag."]
         raise ExportError(f"Nothing to export. {reasons[0]}")
-    try:
-        with Destination(summary.folder) as destination:
-            for name, contents in gesture_tables(rows):
-                destination.write(name, contents)
-            destination.finish({"format": GESTURES})
-    except OSError as error:
-        raise ExportError(f"Cannot write to {summary.folder}: {error.strerror}.") from error
+    with Destination(summary.folder) as destination:
+        for name, contents in gesture_tables(rows):
+            destination.write(name, contents)
+        destination.finish({"format": GESTURES})
     summary.exported = len(rows)
     return summary
 

@@ -162,7 +162,8 @@ def verdict(learned: Learned | None) -> str:
     trials = [model.trials[kind] for kind in model.classifiers]
     before = sum(trial.unlearned for trial in trials) / len(trials)
     after = sum(trial.learned for trial in trials) / len(trials)
-    return f"Learning from {model.examples} images helps: IoU {before:.2f} → {after:.2f}."
+    gain = f"helps: IoU {before:.2f} → {after:.2f}" if after - before >= 0.01 else "helps a little"
+    return f"Learning from {model.examples} images {gain}."
 
 
 def trials_by_class(learned: Learned | None, classes: Sequence[LabelClass]) -> list[str]:
