@@ -100,7 +100,8 @@ def _suggest() -> ArgumentParser:
     parser = _command(
         "suggest",
         "Store a suggestion for every image that is not imported, edited, approved or skipped."
-        " A second run does only what is left or out of date. The options are remembered.",
+        " A second run does only what is left or out of date."
+        " The project remembers its method and what it learns from.",
     )
     parser.add_argument("--method", help=f"{_METHODS}; default: the project's")
     parser.add_argument(

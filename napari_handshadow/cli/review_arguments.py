@@ -3,7 +3,7 @@
 from argparse import ArgumentParser
 from pathlib import Path
 
-from .transfer_arguments import add_worker_options
+from .transfer_arguments import add_worker_options, one_of
 
 FILTERS = (
     *("all", "unfinished", "new", "suggested", "edited", "approved", "skipped"),
@@ -18,10 +18,10 @@ def add_status_options(parser: ArgumentParser) -> None:
 
 def add_review_options(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    add("--show", choices=FILTERS, default="all", metavar="WHICH", help=", ".join(FILTERS))
-    add("--order", choices=ORDERS, default="name", help="what comes first; default: name")
+    add("--show", choices=FILTERS, default="all", metavar="WHICH", help=one_of(FILTERS, "all"))
+    add("--order", choices=ORDERS, default="name", help="uncertain puts the least sure first")
     add("--limit", type=int, metavar="N", help="list only the first N")
-    add("--check", action="store_true", help="first have the model look over the approved labels")
+    add("--check", action="store_true", help="first flag approved labels that the model disputes")
     add("--sheet", type=Path, metavar="FILE", help="a new JPEG with the first 48 as thumbnails")
     add_worker_options(parser)
 

@@ -15,9 +15,7 @@ def add_import_options(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("labels", metavar="LABELS", type=Path, help="masks or a dataset: a folder, zip or file")
     add("--approved", action="store_true", help="take them as approved, not as labels to check")
-    add(
-        "--format", choices=IMPORT_FORMATS, metavar="NAME", help=_one_of(IMPORT_FORMATS, "as found")
-    )
+    add("--format", choices=IMPORT_FORMATS, metavar="NAME", help=one_of(IMPORT_FORMATS, "as found"))
     add("--resize", action="store_true", help="stretch masks of another size over their photos")
     add("--snap", action="store_true", help="move each mask's outline to the photo's edges")
     add(
@@ -55,7 +53,7 @@ def add_export_options(parser: ArgumentParser) -> None:
         choices=EXPORT_FORMATS,
         default="png",
         metavar="NAME",
-        help=_one_of(EXPORT_FORMATS, "png"),
+        help=one_of(EXPORT_FORMATS, "png"),
     )
     add(
         "--include-unapproved",
@@ -82,7 +80,7 @@ def add_export_options(parser: ArgumentParser) -> None:
     )
     add_worker_options(parser)
     add = parser.add_argument_group("splits").add_argument
-    add("--split", default="80,10,10", metavar="TRAIN,VAL,TEST", help="default: 80,10,10")
+    add("--split", default="80,10,10", metavar="TRAIN,VAL,TEST", help="shares; default: 80,10,10")
     add("--seed", type=int, default=0, metavar="N", help="another number gives another split")
     add(
         "--group-by",
@@ -112,5 +110,5 @@ def _count(text: str) -> int:
     return int(text)
 
 
-def _one_of(names: tuple[str, ...], default: str) -> str:
+def one_of(names: tuple[str, ...], default: str) -> str:
     return f"{', '.join(names)}; default: {default}"

@@ -10,11 +10,9 @@ from urllib.parse import quote
 from .schema import APPLICATION_ID, FORMAT_VERSION, STATEMENTS, difference
 
 _LOCK_WAIT_SECONDS = 2
-_REMEDY = "It was left as it is. Go on from a backup, or from a copy mended with SQLite's .recover"
+_REMEDY = "It was left as it is. Go on from a backup, or from a copy mended with SQLite's shell"
 
 _CAUSES = {
-    # Our statements are sound, so this comes from what the file holds, such as broken JSON.
-    sqlite3.SQLITE_ERROR: f"it is damaged. {_REMEDY}",
     sqlite3.SQLITE_BUSY: "another program is using it",
     sqlite3.SQLITE_CANTOPEN: "it is missing, or its folder is closed to you",
     sqlite3.SQLITE_CORRUPT: f"it is damaged. {_REMEDY}",
@@ -118,6 +116,8 @@ class Database:
             yield
         except (sqlite3.Error, UnicodeDecodeError) as error:  # its message may quote damaged text
             code = getattr(error, "sqlite_errorcode", sqlite3.SQLITE_CORRUPT) & 0xFF
+            if "malformed JSON" in str(error):  # which has no code of its own
+                code = sqlite3.SQLITE_CORRUPT
             is_misuse = isinstance(error, sqlite3.ProgrammingError)
             cause = error if is_misuse else _CAUSES.get(code, error)
             raise ProjectError(f"Cannot {verb} {self.path}: {cause}.") from error

@@ -57,7 +57,7 @@ def test_a_fault_while_replacing_brings_the_earlier_export_back(tmp_path, monkey
         return rename(path, target)
 
     monkeypatch.setattr(Path, "rename", fail_on_new)
-    with pytest.raises(OSError):
+    with pytest.raises(ExportError, match="Cannot write"):
         write(tmp_path, "new/b.png")
     assert contents(tmp_path) == before
     write(tmp_path, "again.png")

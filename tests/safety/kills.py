@@ -5,6 +5,7 @@
 Each victim is forked from this process, which has loaded the engine, so a kill takes a moment.
 """
 
+import gc
 import io
 import json
 import os
@@ -26,6 +27,7 @@ import numpy as np
 
 from napari_handshadow.cli import main
 from napari_handshadow.formats import MANIFEST_NAME
+from napari_handshadow.media import clips
 from napari_handshadow.workflow.dataset import open_dataset
 from napari_handshadow.workflow.editing.session import Session
 from napari_handshadow.workflow.warm_up import WarmUp
@@ -185,6 +187,9 @@ def run(activity, seed, seconds=None):
         if thread.name.startswith("handshadow"):
             thread.join()
     activity.reset()
+    # A child that frees one of our decoders waits for ever on FFmpeg's threads, which it lacks.
+    vars(clips._this_thread).clear()
+    gc.collect()
     with tempfile.TemporaryFile("w+") as log:
         if not (child := os.fork()):
             try:

@@ -15,6 +15,8 @@ from ..writing.writer import SPLITS
 _SIDE = 16
 #: How far a cell of the thumbnail may move when a photo is resized or saved again.
 _GREY_LEVELS = 5
+#: Spread over the thumbnail. Comparing these first rules most pairs out.
+_PROBED_CELLS = [51, 108, 147, 204]
 _FRAME = re.compile(r"(.*(?:^|[/_ -])(?:frame[_ -]?|in(?=\d{6})))\d+\.\w+", re.I)
 
 
@@ -90,11 +92,11 @@ def leaders_of(members: Sequence[Member]) -> list[int]:
 def _originals(members: Sequence[Member]) -> list[int]:
     """For each, the first image that it is a copy of. Copies of copies do not form a chain."""
     cells = np.frombuffer(b"".join(m.likeness for m in members), np.uint8).reshape(-1, _SIDE**2)
-    probes = np.zeros((4, len(members)), np.int16)
+    probes = np.zeros((len(_PROBED_CELLS), len(members)), np.int16)
     kept = np.zeros(len(members), int)
     count, originals = 0, []
     for index, thumbnail in enumerate(cells):
-        probe = thumbnail[[51, 108, 147, 204], None].astype(np.int16)
+        probe = thumbnail[_PROBED_CELLS, None].astype(np.int16)
         near = kept[:count][(np.abs(probes[:, :count] - probe) <= _GREY_LEVELS).all(axis=0)]
         gaps = np.abs(cells[near].astype(np.int16) - thumbnail)
         # Two blank walls are close in every cell without being one photo.

@@ -41,13 +41,22 @@ class Destination:
     """Collects files out of sight. They appear at `finish`, and otherwise not at all.
 
     What is put in ``kept`` outlasts an interruption, though not a cancel or a refusal.
+    The system's errors, such as a full disk, come out as `ExportError`.
     """
 
     def __init__(self, folder: Path) -> None:
-        if folder.is_file() or folder.suffix.lower() == ".zip":
-            raise ExportError(f"An export is a folder, not a file like {folder}. Choose a new one.")
         self._folder = folder
         self._checked_at = 0.0
+        self._checksums: dict[str, int] = {}
+        self._made_folders: set[str] = set()
+        try:
+            self._claim(folder)
+        except OSError as error:
+            raise self._unwritable(error) from error
+
+    def _claim(self, folder: Path) -> None:
+        if folder.is_file() or folder.suffix.lower() == ".zip":
+            raise ExportError(f"An export is a folder, not a file like {folder}. Choose a new one.")
         if not (is_half_replaced := _is_half_replaced(folder)):
             self._refuse_others_files()
         self._staging = _staging_for(folder)
@@ -67,8 +76,6 @@ class Destination:
         for empty in (self._new, self._old):
             empty.mkdir()
         self.kept.mkdir(exist_ok=True)
-        self._checksums: dict[str, int] = {}
-        self._made_folders: set[str] = set()
 
     def write(self, name: str, data: bytes | Iterable[bytes]) -> None:
         checksum = 0
@@ -83,7 +90,7 @@ class Destination:
         path.rename(self._place(name))
 
     def finish(self, manifest: Mapping[str, Any]) -> None:
-        """The manifest's ``images`` may be an iterator. The first of each's files is its photo."""
+        """The manifest's ``images`` may be an iterator. An image's first file is its photo."""
         head = {key: value for key, value in manifest.items() if key != "images"}
         head["files"] = dict(sorted(self._checksums.items()))
         # Named apart, since a tool that rewrites JSON may sort the files.
@@ -98,8 +105,15 @@ class Destination:
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, kind: type[BaseException] | None, *details: object) -> None:
-        is_over = kind is None or issubclass(kind, CancelledError | ExportError)
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+        self._release(error is None or isinstance(error, CancelledError | ExportError))
+        if isinstance(error, OSError):
+            raise self._unwritable(error) from error
+
+    def _unwritable(self, error: OSError) -> ExportError:
+        return ExportError(f"Cannot write to {self._folder}: {error.strerror or error}.")
+
+    def _release(self, is_over: bool) -> None:
         is_over = is_over or not any(self.kept.iterdir())
         if _is_half_replaced(self._folder):  # even putting it back failed: the next run settles it
             self._lock.close()

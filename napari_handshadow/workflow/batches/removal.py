@@ -86,27 +86,23 @@ def remove_all(
         if SHADOW not in project.labelled:
             raise ProjectError(NO_SHADOW_CLASS)
         batch = Batch(project, progress, summary.failures, workers)
-        try:
-            with Destination(summary.folder) as destination:
-                if not approved_only:
-                    summary.failures |= store_frames_suggestions(
-                        project, dataset, dataset.items, progress
-                    )
-                shelf, recipe = Shelf(destination), Recipe.of(project, learned)
-                done = _shelve(dataset, batch, shelf, recipe, approved_only, summary)
-                if not done:
-                    why = "" if summary.failures else " Every image is skipped or not approved."
-                    raise ExportError(with_reasons(f"Nothing to write.{why}", summary.failures))
-                summary.videos = _write_clips(dataset, destination, done, batch)
-                entries = [
-                    entry | {"files": shelf.move_in(key, entry["name"])}
-                    for key, entry in done.values()
-                ]
-                summary.written = len(entries)
-                summary.unapproved = sum(not entry["labels_approved"] for entry in entries)
-                destination.finish({"format": "shadow-removal", "note": NOTE, "images": entries})
-        except OSError as error:
-            raise ExportError(f"Cannot write to {summary.folder}: {error.strerror}.") from error
+        with Destination(summary.folder) as destination:
+            if not approved_only:
+                summary.failures |= store_frames_suggestions(
+                    project, dataset, dataset.items, progress
+                )
+            shelf, recipe = Shelf(destination), Recipe.of(project, learned)
+            done = _shelve(dataset, batch, shelf, recipe, approved_only, summary)
+            if not done:
+                why = "" if summary.failures else " Every image is skipped or not approved."
+                raise ExportError(with_reasons(f"Nothing to write.{why}", summary.failures))
+            summary.videos = _write_clips(dataset, destination, done, batch)
+            entries = [
+                entry | {"files": shelf.move_in(key, entry["name"])} for key, entry in done.values()
+            ]
+            summary.written = len(entries)
+            summary.unapproved = sum(not entry["labels_approved"] for entry in entries)
+            destination.finish({"format": "shadow-removal", "note": NOTE, "images": entries})
     return summary
 
 

@@ -77,30 +77,25 @@ def export_overlays(dataset: Dataset, folder: Path, progress: Progress = no_prog
     if not dataset.clips:
         raise ExportError("An overlay video needs a clip: a video, or a folder opened with --clip.")
     items = [item for item in dataset.items if item.clip]
-    try:
-        with Project(dataset.project.path) as project, Destination(summary.folder) as destination:
-            summary.failures |= store_frames_suggestions(project, dataset, items, progress)
-            before, settings, classes = 0, project.settings, project.classes
+    with Project(dataset.project.path) as project, Destination(summary.folder) as destination:
+        summary.failures |= store_frames_suggestions(project, dataset, items, progress)
+        before, settings, classes = 0, project.settings, project.classes
 
-            def pictures(clip: Clip, before: int) -> Iterator[tuple[Item, np.ndarray]]:
-                batch = Batch(project, part_of(progress, before, len(items)), summary.failures)
-                jobs = batch.jobs(clip.items)
-                for job, picture in batch.run(lambda job: _drawn(job, settings, classes), jobs):
-                    summary.unapproved += job.annotation.approved is None
-                    yield job.item, picture
+        def pictures(clip: Clip, before: int) -> Iterator[tuple[Item, np.ndarray]]:
+            batch = Batch(project, part_of(progress, before, len(items)), summary.failures)
+            jobs = batch.jobs(clip.items)
+            for job, picture in batch.run(lambda job: _drawn(job, settings, classes), jobs):
+                summary.unapproved += job.annotation.approved is None
+                yield job.item, picture
 
-            for name, stem in video_names(dataset).items():
-                clip, file = dataset.clips[name], f"{stem}-overlay.mp4"
-                count = write_clip(
-                    destination, file, clip, pictures(clip, before), summary.failures
-                )
-                summary.videos |= {file: count} if count else {}
-                before += len(clip.items)
-            if not summary.videos:
-                raise ExportError(with_reasons("Nothing to write.", summary.failures))
-            destination.finish({"format": OVERLAY, "videos": summary.videos})
-    except OSError as error:
-        raise ExportError(f"Cannot write to {summary.folder}: {error.strerror}.") from error
+        for name, stem in video_names(dataset).items():
+            clip, file = dataset.clips[name], f"{stem}-overlay.mp4"
+            count = write_clip(destination, file, clip, pictures(clip, before), summary.failures)
+            summary.videos |= {file: count} if count else {}
+            before += len(clip.items)
+        if not summary.videos:
+            raise ExportError(with_reasons("Nothing to write.", summary.failures))
+        destination.finish({"format": OVERLAY, "videos": summary.videos})
     return summary
 
 

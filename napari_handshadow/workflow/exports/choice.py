@@ -115,4 +115,6 @@ def _classes(project: Project, names: Collection[str] | None) -> list[LabelClass
         offered = ", ".join(known.name for known in labelled[1:])
         raise ExportError(f"This project labels {offered}, not {unknown[0]}.")
     wanted = {LIT, *(ids[name.strip().casefold()] for name in names)}
+    if PENUMBRA in wanted and SHADOW not in wanted:
+        raise ExportError("The penumbra is part of the shadow, so export the shadow with it.")
     return [known for known in labelled if known.id in wanted]

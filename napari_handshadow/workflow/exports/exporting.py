@@ -17,7 +17,7 @@ from ...formats.splits.groups import groups_of
 from ...formats.writing.contact_sheet import MOST_TILES
 from ...formats.writing.training_set import TrainingSet
 from ...formats.writing.writer import SPLITS
-from ...project import Item, Project, Status
+from ...project import Concern, Item, Project, Status
 from ...project.location import full_path
 from ..batches.batch import Batch, Progress, images, no_progress
 from ..batches.suggesting import heavy, store_frames_suggestions
@@ -26,6 +26,7 @@ from ..dataset import AnyPath, Dataset
 from ..gestures.export import blurred_among
 from ..labelling import Recipe
 from ..learning.lessons import Learned
+from ..wording import with_reasons
 from .choice import Chosen, choose
 from .work import ExportJob, Order, render
 
@@ -134,34 +135,33 @@ def export(
             Recipe.of(project, learned),
             shadow_free and format == "istd",
         )
-        try:
-            with Destination(summary.folder) as destination:
-                training_set = TrainingSet(destination, order.writer)
-                if unapproved:
-                    failed = store_frames_suggestions(project, dataset, chosen.items, progress)
-                    chosen.items = [item for item in chosen.items if item.name not in failed]
-                    summary.failures |= failed
-                    _require(chosen.items, summary)
-                work = _jobs(dataset, batch, chosen)
-                keys = _render_all(work, order, training_set, summary, batch, _heavy(chosen, order))
-                _require(keys, summary)
-                splits = _dealt(
-                    keys, chosen, groups, training_set, shares, seed, may_cut=not group_by
-                )
-                summary.notes += _about_cuts(chosen.items, keys, splits)
-                about = {
-                    "format": format,
-                    "split": {"shares": shares, "seed": seed},
-                    "classes": [
-                        {"id": c.id, "uuid": c.uuid, "name": c.name, "colour": c.colour}
-                        | {"written": c.id in chosen.written}
-                        for c in chosen.classes
-                    ],
-                }
-                count = len(chosen.items)
-                statistics = training_set.finish(splits, about, lambda: progress(count, count))
-        except OSError as error:
-            raise ExportError(f"Cannot write to {summary.folder}: {error.strerror}.") from error
+        with Destination(summary.folder) as destination:
+            training_set = TrainingSet(destination, order.writer)
+            if unapproved:
+                failed = store_frames_suggestions(project, dataset, chosen.items, progress)
+                chosen.items = [item for item in chosen.items if item.name not in failed]
+                summary.failures |= failed
+                _require(chosen.items, summary)
+            work = _jobs(dataset, batch, chosen)
+            keys = _render_all(work, order, training_set, summary, batch, _heavy(chosen, order))
+            _require(keys, summary)
+            splits = _dealt(keys, chosen, groups, training_set, shares, seed, may_cut=not group_by)
+            summary.notes += _about_cuts(chosen.items, keys, splits)
+            about = {
+                "format": format,
+                "split": {"shares": shares, "seed": seed},
+                "classes": [
+                    {"id": c.id, "uuid": c.uuid, "name": c.name, "colour": c.colour}
+                    | {"written": c.id in chosen.written}
+                    for c in chosen.classes
+                ],
+            }
+            count = len(chosen.items)
+            statistics = training_set.finish(splits, about, lambda: progress(count, count))
+        if contested := keys.keys() & project.findings.flagged(Concern.CONFLICT).keys():
+            summary.notes.append(
+                f"For {images(len(contested))} in conflict with a colleague's, yours were used."
+            )
     summary.exported, summary.overlap = len(keys), statistics.get("overlap")
     for name, share in zip(SPLITS, shares, strict=True):
         if share:
@@ -194,8 +194,8 @@ def image_names(dataset: Dataset) -> list[str]:
 
 def _require(something: Collection[object], summary: Summary) -> None:
     if not something:
-        reasons = [f"{path}: {why}" for path, why in list(summary.failures.items())[:5]]
-        raise ExportError(" ".join(["Nothing to export.", *summary.remarks(), *reasons]))
+        sentence = " ".join(["Nothing to export.", *summary.remarks()])
+        raise ExportError(with_reasons(sentence, summary.failures))
 
 
 def _groups(

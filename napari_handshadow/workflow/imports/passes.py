@@ -12,6 +12,7 @@ from ...formats.matching.pairing import Pairing
 from ...parallel import in_order
 from ...project import Item, Project
 from ..batches.batch import Batch, Done, Progress, attempt, images
+from ..wording import with_reasons
 from .work import ImportJob, Method, glance, seems_stored, some
 
 Result = TypeVar("Result")
@@ -43,9 +44,7 @@ class Passes:
 
     def require_some(self) -> None:
         if not self.items:
-            reasons = [f"{file}: {why}" for file, why in list(self.failures.items())[:3]]
-            more = [f"{len(self.failures) - 3} more are left out."] * (len(self.failures) > 3)
-            raise LabelsError("\n".join(["Nothing to import.", *reasons, *more]))
+            raise LabelsError(with_reasons("Nothing to import.", self.failures))
 
     def over(
         self, items: list[Item], work: Callable[[ImportJob], Result]

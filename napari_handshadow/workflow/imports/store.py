@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from ...project import Annotation, Conflict, Origin, Packed, Project, Revision, Status
 from ..batches.batch import images
+from ..wording import with_counts
 from .passes import Passes
 from .work import ImportJob, Method, labels_for, some
 
@@ -30,15 +31,15 @@ class Imported:
 
     def __str__(self) -> str:
         remarks = {
-            "replaced an earlier import.": self.replaced,
-            "had these labels already.": self.unchanged,
-            f"edited, approved or skipped, and left alone: {some(self.kept)}.": len(self.kept),
-            f"got no labels: {some(self.without_labels)}.": len(self.without_labels),
-            "could not be imported.": len(self.failures),
+            "replaced an earlier import": self.replaced,
+            "had these labels already": self.unchanged,
+            f"edited, approved or skipped, and left alone: {some(self.kept)}": len(self.kept),
+            f"got no labels: {some(self.without_labels)}": len(self.without_labels),
+            "could not be imported": len(self.failures),
         }
         how = "approved" if self.approved else "to check"
         first = f"Imported labels for {images(self.imported)} ({self.format}), {how}."
-        return " ".join([first, *(f"{n} {what}" for what, n in remarks.items() if n), *self.notes])
+        return " ".join([with_counts(first, remarks), *self.notes])
 
 
 def store(

@@ -19,13 +19,14 @@ from ...project import (
     Status,
 )
 from .. import labelling
-from ..batches.batch import Batch, Job, Progress, images, no_progress
+from ..batches.batch import Batch, Job, Progress, images, no_progress, part_of
 from ..batches.suggesting import fresh_suggestion, heavy, suggest_all
 from ..batches.workers import ALL_CORES, Workers
 from ..clips.model import Models
 from ..dataset import Dataset
 from ..labelling import Recipe
 from ..learning.lessons import Learned, Tutor
+from ..wording import with_counts
 from .doubt import Doubt
 from .queue import UNFINISHED
 
@@ -39,8 +40,8 @@ class Rated:
     failures: dict[str, str] = field(default_factory=dict)
 
     def __str__(self) -> str:
-        failed = f" {len(self.failures)} failed." if self.failures else ""
-        return f"Rated {images(self.rated)} that had no rating.{failed}"
+        first = f"Rated {images(self.rated)} that had no rating."
+        return with_counts(first, {"failed": len(self.failures)})
 
 
 @dataclass
@@ -50,8 +51,8 @@ class Checked:
     failures: dict[str, str] = field(default_factory=dict)
 
     def __str__(self) -> str:
-        failed = f" {len(self.failures)} could not be checked." if self.failures else ""
-        return f"The model disputes {self.disputed} of {images(self.approved)} approved.{failed}"
+        first = f"The model disputes {self.disputed} of {images(self.approved)} approved."
+        return with_counts(first, {"could not be checked": len(self.failures)})
 
 
 def unrated(dataset: Dataset, project: Project) -> list[Item]:
@@ -72,13 +73,10 @@ def rate_uncertainty(
         new = {item.id for item in project.items() if item.status == Status.NEW}
         untouched = [item for item in items if item.id in new]
         others = [item for item in items if item.id not in new]
-
-        def in_all(before: int) -> Progress:
-            return lambda done, _: progress(before + done, len(items))
-
-        suggested = suggest_all(replace(dataset, items=untouched), learned, in_all(0), workers)
+        first, rest = (part_of(progress, before, len(items)) for before in (0, len(untouched)))
+        suggested = suggest_all(replace(dataset, items=untouched), learned, first, workers)
         summary = Rated(suggested.stored, suggested.failures)
-        batch = Batch(project, in_all(len(untouched)), summary.failures, workers)
+        batch = Batch(project, rest, summary.failures, workers)
         recipe = Recipe.of(project, learned)
         for finding in _judged(
             batch, others, _uncertainty, recipe, Models(project.path, dataset.clips)
@@ -109,14 +107,11 @@ def find_disputes(
             judged = [each for each in approvals if int(each.digest[:8], 16) % _FOLDS == fold]
             if not judged:
                 continue
-
-            def report(done: int, _: int, before: int = before) -> None:
-                progress(before + done, len(approvals))
-
+            report = part_of(progress, before, len(approvals))
             unseen = {each.digest for each in judged}
             learned = None
             if dataset.photos:
-                learned = tutor.teach(deep, without=unseen, progress=lambda *_: report(0, 0))
+                learned = tutor.teach(deep, without=unseen, progress=_standing_still(report))
             recipe = replace(Recipe.of(project, learned), choice=("auto", None, None))
             judge = recipe.model or _UNLEARNED
             due = [
@@ -132,6 +127,11 @@ def find_disputes(
             before += len(judged)
         summary.disputed = len(project.findings.flagged(Concern.DISPUTE).keys() & items.keys())
     return summary
+
+
+def _standing_still(progress: Progress) -> Progress:
+    """For work that is not counted, but can be cancelled."""
+    return lambda *_: progress(0, 0)
 
 
 def _judged(

@@ -31,6 +31,7 @@ from ..batches.batch import Batch, Job, Progress, images, no_progress
 from ..dataset import Dataset
 from ..gestures.merging import merge_tags
 from ..learning.lessons import adopt_classes, project_at
+from ..wording import with_counts
 
 #: The least score of a conflict, as 0 would mean none.
 _SLIGHT = 1e-6
@@ -56,8 +57,8 @@ class Merged:
             "with nothing new": self.known,
             "not merged": len(self.failures),
         }
-        said = [f"{count} {what}." for what, count in remarks.items() if count]
-        lines = [" ".join([f"Took their work on {images(self.taken)}.", *said, *self.notes])]
+        first = with_counts(f"Took their work on {images(self.taken)}.", remarks)
+        lines = [" ".join([first, *self.notes])]
         lines += [
             f"{name}: IoU {found.iou:.3f}, boundary F {found.boundary_f:.3f} on {images(count)}"
             for name, (count, found) in self.agreement.items()

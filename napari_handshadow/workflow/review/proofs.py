@@ -25,6 +25,7 @@ from ..editing import edits
 from ..editing.display import Look, for_screen
 from ..editing.history import History
 from ..labelling import Recipe
+from ..wording import with_counts
 
 THUMBNAIL = 256, 192
 
@@ -50,8 +51,7 @@ class Approved:
     failures: dict[str, str] = field(default_factory=dict)
 
     def __str__(self) -> str:
-        left = f" {len(self.failures)} left out." if self.failures else ""
-        return f"Approved {images(len(self.items))}.{left}"
+        return with_counts(f"Approved {images(len(self.items))}.", {"left out": len(self.failures)})
 
 
 def proof_of(

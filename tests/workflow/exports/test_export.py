@@ -11,6 +11,7 @@ from numpy.testing import assert_array_equal
 from napari_handshadow import export_labels, import_labels
 from napari_handshadow.formats import MANIFEST_NAME, ExportError
 from napari_handshadow.project import new_class
+from napari_handshadow.workflow.dataset import open_dataset
 from napari_handshadow.workflow.exports.exporting import export, image_names
 
 
@@ -173,3 +174,9 @@ def test_python_exports_unapproved_images_with_what_was_learned(labelled_folder,
     export_labels(folder, tmp_path / "out", unapproved=True, jobs=1)
     labels = np.asarray(PIL.Image.open(tmp_path / "out/labels/4.png"))
     assert (labels[truths[4] == 2] == 2).mean() > 0.8  # the disc, which is no shadow to others
+
+
+def test_a_penumbra_is_not_exported_without_its_shadow(photos, tmp_path):
+    open_dataset(photos, classes=(1, 2, 3)).project.close()
+    with pytest.raises(ExportError, match="export the shadow with it"):
+        export_labels(photos, tmp_path / "out", classes=["penumbra"], unapproved=True)

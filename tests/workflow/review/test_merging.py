@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 
-from napari_handshadow import Review
+from napari_handshadow import Review, export_labels
 from napari_handshadow.project import Project, ProjectError, Status, new_class
 
 FILE = "labels.handshadow"
@@ -45,6 +45,7 @@ def test_their_work_is_taken_and_a_conflict_is_queued(pair, stored_labels):
     assert_array_equal(labels["2.png"], truths[2])
     assert_array_equal(labels["4.png"], truths[4])
     assert (theirs / FILE).read_bytes() == untouched
+    assert "For 1 image in conflict" in str(export_labels(ours, ours.parent / "out"))
 
 
 @pytest.mark.parametrize("takes_theirs", [True, False])
