@@ -23,6 +23,7 @@ from ..workflow.practice import practice_folder
 from ..workflow.warm_up import warm_up
 from .canvas import Canvas
 from .painter import Tool
+from .timers import countdown
 
 # Drawing a frame gives up the interpreter hundreds of times. At Python's usual 5 ms a turn, any
 # busy thread would stretch that frame to seconds.
@@ -51,7 +52,9 @@ class Editor(QObject):
         self.commands: dict[str, Callable[[Session], object]] = {}
         self._viewer = viewer
         self._usual_turn = sys.getswitchinterval()
-        self._woken.connect(self.refresh, Qt.ConnectionType.QueuedConnection)
+        # Through a timer, or a job that never stops waking us would keep the window from drawing.
+        self._soon = countdown(self, 0, self.refresh)
+        self._woken.connect(self._soon.start, Qt.ConnectionType.QueuedConnection)
         warm_up()
 
     @property

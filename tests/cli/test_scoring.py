@@ -58,6 +58,14 @@ def test_class_ids_are_read_as_such_and_a_missing_mask_is_named(
     assert "3.png: It has no mask." in capsys.readouterr().err
 
 
+def test_a_threshold_does_not_empty_masks_of_0_and_1(labelled_folder, scores, tmp_path):
+    folder, truths = labelled_folder(disc=1)
+    masks = write_masks(tmp_path / "m", [truth == 2 for truth in truths])
+    assert {float(row["iou"]) for row in scores(folder, "--masks", masks, "--threshold", 0.5)} == {
+        1
+    }
+
+
 def test_labels_that_began_from_the_scored_are_apart(labelled_folder, scores, tmp_path):
     folder, truths = labelled_folder(method="otsu")
     for method, began in (("otsu", "yes"), ("otsu-2d", "no")):

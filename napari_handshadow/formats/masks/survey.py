@@ -70,6 +70,11 @@ class Survey:
         return is_mostly_graded and len(greys) == len(self.values)
 
     @property
+    def is_zero_or_one(self) -> bool:
+        """Then a threshold must not take them for grey levels, or they would all be empty."""
+        return self.peak is None and set(self.values) == {0, 1}
+
+    @property
     def only_object(self) -> Value | None:
         """The one value besides the background, if that is number 1 of every palette."""
         objects = [v for v in self.values if v not in (0, "background", "ignore")]

@@ -90,11 +90,10 @@ class Suggesting(Panel):
         method = method if method in summaries else "auto"
         self.method.setCurrentText(method)
         self.deep.setChecked(learner.deep is not None)
-        teachers = project.settings.teachers
-        self._forget.setVisible(bool(teachers))
+        self._forget.setVisible(bool(project.settings.teachers))
         lines = [learner.problem or f"{summaries[method]}."]
-        if teachers:
-            lines.append(f"Also learning from {', '.join(teachers)}.")
+        if teachers := project.teachers:
+            lines.append(f"Also learning from {', '.join(map(str, teachers))}.")
         self.details.setText(" ".join(lines))
 
     def _work(self, session: Session) -> Work:

@@ -123,7 +123,7 @@ def legend_for(
     if plain.threshold is None and survey.holds_probabilities and not (mapping or are_ids):
         plain = replace(plain, threshold=0.5)
     values = survey.values
-    if survey.peak is None and set(values) == {0, 1}:  # as grey levels, they would all be empty
+    if survey.is_zero_or_one:
         plain = replace(plain, threshold=None)
     if plain.threshold is not None:
         values = {value: file for value, file in values.items() if isinstance(value, str)}

@@ -10,6 +10,7 @@ import numpy as np
 
 from ...formats import Legend, find_files, match_names, read_labels
 from ...formats.masks.mask_file import read_mask
+from ...formats.masks.survey import Glance, Survey
 from ...labels import IGNORE, LIT
 from ...media import UnreadableImage
 from ...project import Project, ProjectError
@@ -67,6 +68,8 @@ class ByMasks:
         # Decided for the whole folder: alone, class ids that are all lit look like a full 0/1 mask.
         if is_plain and any(_holds_ids(path, ids) for path in paths):
             legend = replace(legend, classes={id: id for id in (IGNORE, *ids)})
+        if legend.threshold is not None and _surveyed(paths).is_zero_or_one:
+            legend = replace(legend, threshold=None)
         return cls(folder, matches.pairs, matches.left_out, legend, resize)
 
     def __call__(self, job: Job, image: np.ndarray) -> np.ndarray:
@@ -85,6 +88,14 @@ class ByMasks:
                 " --resize stretches masks to their photos."
             )
         return labels
+
+
+def _surveyed(paths: list[Path]) -> Survey:
+    survey = Survey()
+    for path in paths:
+        with suppress(UnreadableImage):  # scoring it will say why
+            survey.add(Glance.at(read_mask(path)), path.name)
+    return survey
 
 
 def _holds_ids(path: Path, ids: set[int]) -> bool:
