@@ -4,9 +4,14 @@ from importlib import import_module
 from typing import Any
 
 _HOMES = {
+    "ExportError": "formats",
+    "LabelsError": "formats.reading.source",
+    "ProjectError": "project",
     "Review": "workflow.review.api",
     "Segmenter": "segment",
     "Suggestion": "segment",
+    "UnknownValues": "workflow.imports.meaning",
+    "WhichOrientation": "workflow.imports.passes",
     "estimate_poses": "pose",
     "export_labels": "workflow.by_path",
     "import_labels": "workflow.by_path",

@@ -138,7 +138,8 @@ def test_the_view_changes_what_is_drawn_and_no_label(user):
 
 def test_a_class_of_ones_own(user):
     user.click("Classes")
-    field = user.dock.drawers.panels["Classes"].new_name
+    field, tray = user.dock.drawers.panels["Classes"].new_name, user.dock.drawers.tray
+    user.qtbot.waitUntil(lambda: tray.verticalScrollBar().maximum() == 0)
     field.setFocus()
     QTest.keyClicks(field, "<b>a&d 2")
     QTest.keyClick(field, Qt.Key_Return)
@@ -182,7 +183,8 @@ def test_large_photos_reach_the_screen_over_several_frames(user, qtbot, monkeypa
 def test_many_classes_with_long_names_leave_the_main_loop_in_view(user):
     user.dock.window().resize(1366, 700)
     user.click("Classes")
-    field = user.dock.drawers.panels["Classes"].new_name
+    field, tray = user.dock.drawers.panels["Classes"].new_name, user.dock.drawers.tray
+    user.qtbot.waitUntil(lambda: tray.verticalScrollBar().maximum() == 0)
     for name in ("Reflection on water", "W" * 40, "Dark paint"):
         field.setFocus()
         field.setText(name)
@@ -191,4 +193,4 @@ def test_many_classes_with_long_names_leave_the_main_loop_in_view(user):
     assert len(user.session.project.labelled) == 5
     assert user.dock.verticalScrollBar().maximum() == 0
     assert user.dock.widget().width() == user.dock.viewport().width()
-    assert user.dock.drawers.tray.verticalScrollBar().maximum() > 0
+    assert tray.verticalScrollBar().maximum() > 0

@@ -37,8 +37,9 @@ class Tray(Scroller):
 
     def event(self, event: QEvent) -> bool:
         if event.type() in (QEvent.Type.LayoutRequest, QEvent.Type.Resize, QEvent.Type.Show):
-            wanted = max(self._holder.heightForWidth(self.width()), 0)
-            wanted = wanted or self._holder.sizeHint().height()
+            holder, frame = self._holder, 2 * self.frameWidth()
+            wrapped = holder.heightForWidth(self.width() - frame)
+            wanted = frame + (wrapped if holder.hasHeightForWidth() else holder.sizeHint().height())
             self.setMinimumHeight(min(wanted, _LEAST_HEIGHT))
             self.setMaximumHeight(wanted)
         return super().event(event)
