@@ -40,7 +40,7 @@ def test_export_writes_what_was_approved(open_session, photos, tmp_path, capsys)
     mask = session.image.mask
     session.approve(mask)
     assert main(["export", str(photos), str(tmp_path / "out"), "--format", "tiff"]) == 0
-    assert "Left out 3" in capsys.readouterr().out
+    assert "Left out: 3" in capsys.readouterr().out
     np.testing.assert_array_equal(tifffile.imread(tmp_path / "out/labels/1.tif"), mask.labels)
 
 

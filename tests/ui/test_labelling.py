@@ -27,7 +27,7 @@ def test_open_paint_approve_export(newcomer, photos, qtbot):
 
     user.click("Export")
     user.click("Export now")
-    qtbot.waitUntil(lambda: "Left out 3" in user.dock.exporting.job.result.text(), timeout=60_000)
+    qtbot.waitUntil(lambda: "Left out: 3" in user.dock.exporting.job.result.text(), timeout=60_000)
     assert_array_equal(PIL.Image.open(photos.parent / "photos-export/labels/1.png"), on_screen)
 
     user.press("Ctrl+Z")

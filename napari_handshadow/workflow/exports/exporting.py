@@ -59,7 +59,7 @@ class Summary:
     def remarks(self) -> list[str]:
         reasons = dict(sorted(self.left_out.items())) | {"failed": len(self.failures)}
         why = ", ".join(f"{count} {reason}" for reason, count in reasons.items() if count)
-        remarks = [f"Left out {sum(reasons.values())}: {why}." if why else "None was left out."]
+        remarks = [f"Left out: {why}." if why else "None was left out."]
         if self.unapproved:
             remarks.append(f"Included {images(self.unapproved)} that nobody has approved.")
         if self.edited_since:

@@ -41,7 +41,7 @@ def test_only_approved_pixels_are_exported_unless_asked(open_session, paint, tmp
 
     summary = str(export(session.dataset, out))
     assert "Exported 1 image to" in summary
-    assert "Left out 3: 2 not approved, 1 skipped" in summary
+    assert "Left out: 2 not approved, 1 skipped" in summary
     assert names(out / "labels") == ["1.png"]
     assert_array_equal(PIL.Image.open(out / "labels/1.png"), approved)
 
