@@ -1,8 +1,11 @@
 import subprocess
 import sys
+import threading
+from concurrent.futures import CancelledError
 
 import pytest
 
+from napari_handshadow.workflow.editing.jobs import Lane
 from napari_handshadow.workflow.warm_up import WarmUp
 
 # In a new process, where no other test has loaded anything yet.
@@ -67,3 +70,13 @@ def test_it_runs_once():
     assert first.is_running
     first.wait()
     assert not WarmUp().is_running
+
+
+def test_closing_ends_a_job_that_waits_for_it(monkeypatch):
+    monkeypatch.setattr(WarmUp, "_run", lambda _: None)  # it never finishes
+    lane, compiling = Lane(lambda: None), WarmUp("endless")
+    compiling.progress, is_waiting = (1, 2), threading.Event()
+    job = lane.submit(lambda: compiling.wait(lambda *_: is_waiting.set()))
+    assert is_waiting.wait(60)
+    lane.close()
+    assert isinstance(job.exception(60), CancelledError)

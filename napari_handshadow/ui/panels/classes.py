@@ -20,13 +20,13 @@ class Classes(Panel):
         super().__init__(editor, keys)
         self._classes: dict[int, LabelClass] = {}
         self.rows: dict[int, tuple[QCheckBox, QPushButton, QLineEdit]] = {}
-        self._grid = QGridLayout()
-        self.column.addLayout(self._grid)
         self.new_name = QLineEdit()
         self.new_name.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.new_name.setPlaceholderText("Name of a new class")
         self.new_name.returnPressed.connect(self._add)
         self.add_row(self.new_name, button("Add", self._add))
+        self._grid = QGridLayout()
+        self.column.addLayout(self._grid)
 
     def show_session(self, session: Session) -> None:
         self._classes = {known.id: known for known in session.project.classes}

@@ -50,9 +50,9 @@ class Exporting(Panel):
         self.job = BackgroundJob(editor, keys, "Export now", self._work)
         self.add_row(QLabel("To"), self.folder.native)
         self.add_row(QLabel("Format"), self.format, self.unapproved)
+        self.add_row(self.job)
         self.add_row(QLabel("Split"), self.split, QLabel("Seed"), self.seed, self.no_blurred)
         self.add_row(QLabel("Group by"), self.group_by, button("Table…", self._pick_table))
-        self.add_row(self.job)
         self._project: Path | None = None
         self._offered = Path()
         self.format.currentIndexChanged.connect(self._follow_format)

@@ -33,12 +33,12 @@ class Steps(Panel):
         self._buttons["approve"].setStyleSheet("QPushButton { font-weight: bold; padding: 8px }")
 
     def show_session(self, session: Session) -> None:
-        image = session.image
+        image, canvas = session.image, self.editor.canvas
         possible = {
             "approve": bool(image.mask) and not (image.problem or session.poses.is_preparing),
             "previous": session.index > 0,
             "next": session.index + 1 < len(session.items),
-            "undo": session.can_undo,
+            "undo": session.can_undo or bool(canvas and canvas.painter.tool == Tool.POLYGON),
             "redo": session.can_redo,
             "clear": _can_clear(session, self.editor),
         }

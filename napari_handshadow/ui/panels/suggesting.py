@@ -65,13 +65,13 @@ class Suggesting(Panel):
         tip = "Turns deep features on with a copy of DINOv2-small that you have. No download."
         self.details = paragraph()
         self._forget = button("Forget", self._forget_teachers, "Learn only from this project.")
+        self.job = BackgroundJob(editor, keys, "Suggest for all untouched images", self._work, KEPT)
+        self.job.ended.connect(lambda _: editor.change(Session.reload))
+        self.add_row(self.job)
         self.add_row(QLabel("Method"), self.method)
         self.add_row(self.deep, button("From a folder…", self._pick_model, tip))
         self.add_row(button("Learn from another project…", self._pick_teacher), self._forget)
         self.add_row(self.details)
-        self.job = BackgroundJob(editor, keys, "Suggest for all untouched images", self._work, KEPT)
-        self.job.ended.connect(lambda _: editor.change(Session.reload))
-        self.add_row(self.job)
 
     def show_session(self, session: Session) -> None:
         from ...suggesters.methods import methods_for

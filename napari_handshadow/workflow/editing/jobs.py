@@ -3,17 +3,21 @@
 import threading
 from collections.abc import Callable
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
+from contextvars import ContextVar
 from typing import Generic, TypeVar
 
 Value = TypeVar("Value")
+
+#: In a lane's thread: the event of that lane's closing.
+_closing: ContextVar[threading.Event | None] = ContextVar("closing", default=None)
 
 
 class Lane:
     """Threads for one kind of work. ``wake`` is called, from any thread, as each job ends."""
 
     def __init__(self, wake: Callable[[], None], threads: int = 1) -> None:
-        self._wake = wake
-        self._threads = ThreadPoolExecutor(threads, thread_name_prefix="handshadow")
+        self._wake, self._closed = wake, threading.Event()
+        self._threads = ThreadPoolExecutor(threads, "handshadow", _closing.set, (self._closed,))
 
     def submit(self, work: Callable[[], Value]) -> Future[Value]:
         future = self._threads.submit(work)
@@ -22,6 +26,7 @@ class Lane:
 
     def close(self) -> None:
         self._wake = lambda: None
+        self._closed.set()
         self._threads.shutdown(wait=False, cancel_futures=True)
 
 
@@ -78,8 +83,9 @@ class Latest(Generic[Value]):
 
 
 def check_wanted(is_wanted: bool = True) -> None:
-    """For a job to call now and then: it ends there if it is not, or if the program is ending."""
-    if not (is_wanted and threading.main_thread().is_alive()):
+    """For a job to call now and then: it ends there if it is not, or if its lane has closed."""
+    closing = _closing.get()
+    if not is_wanted or (closing and closing.is_set()):
         raise CancelledError
 
 
