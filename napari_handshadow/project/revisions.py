@@ -123,7 +123,7 @@ class Revisions:
             for revision in revisions:
                 head = connection.execute(f"SELECT uuid {_NEWEST}", (revision.item, LABELS))
                 if revision.parent != next((row["uuid"] for row in head), None):
-                    raise Conflict("Another program changed this image's labels meanwhile.")
+                    raise Conflict("Another program or job changed its labels meanwhile.")
                 insert(connection, revision, LABELS, this_user(), now)
 
     def compact(self, items: Iterable[int], keep: int = DRAFTS_KEPT) -> None:

@@ -31,7 +31,9 @@ class Canvas(QObject):
         self.layers = Layers(viewer)
         self.layers.restore()
         self.painter = Painter(self.layers)
-        self.poses = PoseOverlay(viewer, viewer.window._qt_viewer.canvas.native, self.painter)
+        native = viewer.window._qt_viewer.canvas.native
+        native.installEventFilter(self.painter)
+        self.poses = PoseOverlay(viewer, native, self.painter)
         self.pose_commands = PoseCommands(self.poses, self.painter)
         self.seen: Mask | None = None
 

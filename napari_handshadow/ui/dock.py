@@ -143,7 +143,8 @@ class EditorDock(Scroller):
         self._work.setVisible(is_working)
         self._notice.setVisible(bool(editor.notice) and not is_working)
         self._notice.setText(f"⚠ {editor.notice}")
-        self.keys.set_on(is_working)
+        is_elsewhere = bool(editor.canvas and editor.canvas.layers.is_users_own_active)
+        self.keys.set_on(is_working, for_other_layer=is_elsewhere)
         if editor.question:
             self.question.ask_about(editor.question[0])
         self.timeline.set_shown(bool(is_working and session and session.clips.clip))

@@ -38,6 +38,7 @@ _WHILE_PLAYING = ("play", "mark", "outline", "propagate", "removal")
 
 class Editor(QObject):
     changed = Signal()
+    opened = Signal()
     _woken = Signal()
 
     def __init__(self, viewer: napari.Viewer) -> None:
@@ -88,6 +89,7 @@ class Editor(QObject):
             self._close_session()
             self.session = session
             canvas.follow(session)
+            self.opened.emit()
             self.notice = " ".join([self.notice, *dataset.notices]).strip()
 
     def open_samples(self) -> None:
@@ -247,6 +249,7 @@ class Editor(QObject):
     def _make_canvas(self) -> Canvas:
         sys.setswitchinterval(_THREAD_TURN_SECONDS)
         canvas = self.canvas = Canvas(self._viewer)
+        canvas.layers.selected.connect(self.changed)
         canvas.mask_seen.connect(self.changed)
         canvas.overdue.connect(self._woken)
         canvas.painter.painted.connect(self._on_painted)

@@ -17,6 +17,7 @@ from qtpy.QtWidgets import (
 from . import PLUGIN
 
 _REPEATING = ("previous", "next", "previous_keyframe", "next_keyframe", "smaller", "larger")
+_OF_ANY_LAYER = ("undo", "redo", "delete")
 _TAKES_TEXT = (QAbstractSpinBox, QLineEdit, QPlainTextEdit, QTextEdit)
 
 
@@ -30,7 +31,7 @@ class Keys(QObject):
         self._settings = get_plugin_settings(PLUGIN).keys
         self._fields = type(self._settings).model_fields
         self._shortcuts: dict[str, QShortcut] = {}
-        self._is_on = False
+        self._is_on = self._is_for_other_layer = False
         self._settings.events.connect(self._on_settings)
 
     @property
@@ -76,9 +77,10 @@ class Keys(QObject):
         while self._shortcuts:
             self._shortcuts.popitem()[1].deleteLater()
 
-    def set_on(self, on: bool) -> None:
-        if on != self._is_on:
-            self._is_on = on
+    def set_on(self, on: bool, *, for_other_layer: bool = False) -> None:
+        """With ``for_other_layer``, napari keeps the keys that edit the user's own layer."""
+        if (on, for_other_layer) != (self._is_on, self._is_for_other_layer):
+            self._is_on, self._is_for_other_layer = on, for_other_layer
             self._enable()
 
     def eventFilter(self, _: QObject | None, event: QEvent | None) -> bool:
@@ -108,8 +110,9 @@ class Keys(QObject):
     def _enable(self) -> None:
         # Enter in a text field must not approve the image.
         typing = isinstance(QApplication.focusWidget(), _TAKES_TEXT)
-        for shortcut in self._shortcuts.values():
-            shortcut.setEnabled(self._is_on and not typing)
+        for command, shortcut in self._shortcuts.items():
+            is_naparis = self._is_for_other_layer and command in _OF_ANY_LAYER
+            shortcut.setEnabled(self._is_on and not (typing or is_naparis))
 
 
 def _application() -> QApplication:

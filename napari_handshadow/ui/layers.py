@@ -59,6 +59,8 @@ class Layers(QObject):
 
     #: A layer was made or reset, so it needs its data and its tools again.
     renewed = Signal()
+    #: Another layer became the active one.
+    selected = Signal()
 
     def __init__(self, viewer: napari.Viewer) -> None:
         super().__init__()
@@ -76,6 +78,7 @@ class Layers(QObject):
         # Once layers have been shown or hidden, napari draws this as a black square in the circle.
         viewer.canvas.overlays["_brush_circle"].box = False
         viewer.canvas.events.size.connect(self._on_resize)
+        viewer.layers.selection.events.active.connect(self._on_selection)
         viewer.layers.events.removed.connect(self._repair_soon)
         viewer.layers.events.reordered.connect(self._repair_soon)
 
@@ -104,14 +107,23 @@ class Layers(QObject):
     def remove(self) -> None:
         layers, self._layers = self._layers, {}
         self._repair.stop()
-        for layer in layers.values():
-            if layer in self._viewer.layers:
-                self._viewer.layers.remove(layer)
+        listed = self._viewer.layers
+        with listed.batched_update():
+            for layer in layers.values():
+                if layer in listed:
+                    listed.remove(layer)
+            # napari frees their buffers next, in whichever OpenGL context happens to be current.
+            self._viewer.window._qt_viewer.canvas.native.makeCurrent()
 
     @property
     def are_alone(self) -> bool:
         """Whether the viewer has no layer of the user's own."""
         return set(self._viewer.layers) <= set(self._layers.values())
+
+    @property
+    def is_users_own_active(self) -> bool:
+        active = self._viewer.layers.selection.active
+        return active is not None and active not in self._layers.values()
 
     def holds(self, role: Role, array: np.ndarray | None) -> bool:
         return self._sources.get(role) is array
@@ -239,6 +251,10 @@ class Layers(QObject):
     def _on_resize(self) -> None:
         if self._layers and self._viewer.scene.camera.zoom == self._fitted_zoom:
             self.fit()
+
+    def _on_selection(self) -> None:
+        if self._layers:
+            self.selected.emit()
 
     def _repair_soon(self) -> None:
         if self._layers:

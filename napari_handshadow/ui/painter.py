@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 from napari.layers import Labels
-from qtpy.QtCore import QObject, QTimer, Signal
+from qtpy.QtCore import QEvent, QObject, Qt, QTimer, Signal
 
 from ..labels import IGNORE_PIN, LIT
 from ..workflow.editing.edits import Patch
@@ -14,6 +14,7 @@ from .layers import Layers, Role
 
 LARGEST_BRUSH = 1000
 _HELP = "The right button paints lit. Scroll to zoom; hold Space and drag to pan."
+_KEY_EVENTS = (QEvent.Type.KeyPress, QEvent.Type.KeyRelease)
 _PAN_HELP = "Scroll to zoom; drag away from the keypoints to pan."
 
 
@@ -52,6 +53,8 @@ class Painter(QObject):
         #: A class id, or IGNORE_PIN.
         self.value = LIT
         self.is_dragging = False
+        #: Whether Space is down. napari forgets that with each image, and for the keypoints tool.
+        self.is_panning = False
         #: Whether the brush marks spots that still look wrong without their shadow, not a class.
         self.is_marking = False
         self._layers = layers
@@ -140,6 +143,17 @@ class Painter(QObject):
             self._polygon.points = []
         return was_drawing
 
+    def eventFilter(self, _: QObject | None, event: Any) -> bool:
+        """On napari's canvas."""
+        kind, was_panning = event.type(), self.is_panning
+        if kind in _KEY_EVENTS and event.key() == Qt.Key.Key_Space and not event.isAutoRepeat():
+            self.is_panning = kind == QEvent.Type.KeyPress
+        elif kind == QEvent.Type.FocusOut:
+            self.is_panning = False
+        if was_panning and not self.is_panning:
+            self._apply()
+        return False
+
     @property
     def _label(self) -> int:
         return IGNORE_PIN if self.is_marking else self.value
@@ -180,9 +194,10 @@ class Painter(QObject):
         layer.selected_label = self._label
         if self._before is not None:
             layer.editable = True
-            layer.mode = _MODES.get(self.tool, "pan_zoom")
+            is_idle = self.is_panning or self.tool == Tool.KEYPOINTS
+            layer.mode = "pan_zoom" if is_idle else _MODES[self.tool]
             self._layers.set_see_through(self.tool == Tool.POLYGON)
-            layer.mouse_pan = self.tool == Tool.KEYPOINTS
+            layer.mouse_pan = is_idle
             layer.brush_size = self.size
         self.changed.emit()
 

@@ -1,5 +1,6 @@
 import shutil
 
+import numpy as np
 from qtpy.QtCore import QPoint, Qt
 from qtpy.QtTest import QTest
 from qtpy.QtWidgets import QApplication, QPushButton
@@ -78,3 +79,18 @@ def test_with_no_suggestion_left_the_key_leads_to_the_next_clip(newcomer, video)
         newcomer.qtbot.waitUntil(lambda: not session.gestures.watcher.is_busy, timeout=300_000)
         newcomer.press("Y")
         assert (session.clips.clip.name, newcomer.editor.notice) == ("zz.mp4", told)
+
+
+def test_with_naparis_own_panels_the_dock_fits_a_small_screen_and_closes(newcomer, video):
+    naparis = newcomer.viewer.window._qt_viewer
+    naparis.dockLayerList.show()
+    naparis.dockLayerControls.show()
+    newcomer.editor.open(video)
+    newcomer.editor.change(lambda session: session.set_gestures(True))
+    newcomer.look()
+    least = newcomer.dock.window().minimumSizeHint()
+    assert least.width() <= 1366 and least.height() <= 740
+    own = newcomer.viewer.add_image(np.eye(8))
+    newcomer.viewer.window.remove_dock_widget(newcomer.dock)
+    newcomer.canvas.repaint()
+    assert list(newcomer.viewer.layers) == [own]

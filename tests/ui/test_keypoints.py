@@ -89,8 +89,13 @@ def test_a_drag_that_changes_the_side_says_so(poser, monkeypatch):
     assert f"fits a {moved.side} hand better" in poser.dock.guidance.text.text()
 
 
-def test_away_from_the_keypoints_a_drag_pans(poser):
-    poses_seen(poser)
-    centre = poser.viewer.scene.camera.center
+def test_a_drag_pans_away_from_the_keypoints_or_with_space(poser):
+    (pose,), camera = poses_seen(poser), poser.viewer.scene.camera
+    centres = {camera.center}
     poser.drag((2, 2), (2, 40))
-    assert poser.viewer.scene.camera.center != centre
+    centres.add(camera.center)
+    QTest.keyPress(poser.canvas, Qt.Key_Space)
+    poser.drag(pose.keypoints[8], tuple(np.add(pose.keypoints[8], 20)))
+    QTest.keyRelease(poser.canvas, Qt.Key_Space)
+    assert len(centres | {camera.center}) == 3
+    assert poses_seen(poser) == (pose,)

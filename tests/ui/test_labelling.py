@@ -194,3 +194,26 @@ def test_many_classes_with_long_names_leave_the_main_loop_in_view(user):
     assert user.dock.verticalScrollBar().maximum() == 0
     assert user.dock.widget().width() == user.dock.viewport().width()
     assert tray.verticalScrollBar().maximum() > 0
+
+
+def test_space_pans_for_as_long_as_it_is_held(user):
+    QTest.keyPress(user.canvas, Qt.Key_Space)
+    user.press("D")
+    user.look()
+    centre = user.viewer.scene.camera.center
+    user.drag((100, 110), (100, 140))
+    assert user.viewer.scene.camera.center != centre
+    assert not user.session.image.annotation.has_marks
+    QTest.keyRelease(user.canvas, Qt.Key_Space)
+    user.drag((100, 110), (100, 140))
+    assert user.session.image.annotation.has_marks
+
+
+def test_undo_belongs_to_the_users_own_layer_while_that_is_selected(user):
+    user.drag((100, 110), (100, 140))
+    user.look()
+    user.viewer.add_points()
+    user.press("Ctrl+Z")
+    assert user.session.image.annotation.has_marks
+    user.press("B", "Ctrl+Z")
+    assert not user.session.image.annotation.has_marks

@@ -54,3 +54,26 @@ def test_import_answer_snap_approve_and_export(user, tmp_path):
     panel.folder.value = tmp_path / "mine"
     panel.format.setCurrentText("voc")
     assert panel.folder.value == tmp_path / "mine"
+
+
+def test_a_stroke_during_an_import_is_saved_and_undo_reaches_the_import(user, tmp_path):
+    (tmp_path / "masks").mkdir()
+    for name in ("1.png", "2.png"):
+        PIL.Image.new("L", (160, 120)).save(tmp_path / "masks" / name)
+    panel = user.dock.importing
+    user.click("Import")
+    panel.path.setText(str(tmp_path / "masks"))
+
+    def import_meanwhile():
+        if not panel.job.result.text():
+            run(user, "Import now", panel)
+
+    user.drag((100, 110), (100, 140), midway=import_meanwhile)
+    user.qtbot.waitUntil(lambda: user.session.items[1].status == "suggested")
+    assert not user.session.history.failure
+    assert user.look()[100, 120] == 2
+    user.press("Ctrl+Z", "Ctrl+Z")
+    assert (user.look() == 1).all()
+
+    user.editor.open(tmp_path / "masks", classes=(1, 2))
+    assert not panel.job.result.text()

@@ -60,6 +60,9 @@ class BackgroundJob(Panel):
 
         self._lane = Lane(self._ended.emit)
         self._job: Future[Any] | None = None
+        #: The project of the latest run. The user may have opened another since.
+        self._project = Path()
+        editor.opened.connect(lambda: self.tell(""))
         self._progressed.connect(self._on_progress)
         self._ended.connect(self._on_end, Qt.ConnectionType.QueuedConnection)
         self._show_running(False)
@@ -67,6 +70,9 @@ class BackgroundJob(Panel):
     @property
     def is_running(self) -> bool:
         return self.start.isHidden()
+
+    def is_of(self, session: Session) -> bool:
+        return session.project.path == self._project
 
     def shut_down(self) -> None:
         self._stop.set()
@@ -80,7 +86,7 @@ class BackgroundJob(Panel):
             self.tell("Some edits are not saved yet, so the result would lack them.")
         elif work := self._plan(session):
             self._stop.clear()
-            self.failures = []
+            self.failures, self._project = [], session.project.path
             self.tell("")
             self._show_running(True)
             self._job = self._lane.submit(partial(work, progress=self._report))
@@ -107,6 +113,8 @@ class BackgroundJob(Panel):
             self.failures = [f"{path}: {reason}" for path, reason in summary.failures.items()]
             self.tell("\n".join([str(summary), *self.failures[:1]]))
             self._all_failures.setVisible(len(self.failures) > 1)
+        if (session := self.editor.session) and not self.is_of(session):
+            self.result.setText(f"For {self._project}: {self.result.text()}")
         self.editor.after_the_stroke(partial(self._announce, self._job.exception()))
 
     def _announce(self, error: BaseException | None) -> None:

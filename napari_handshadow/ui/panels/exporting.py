@@ -64,7 +64,6 @@ class Exporting(Panel):
             self.unapproved.setChecked(False)
             self.format.setCurrentIndex(0)
             self._offer_folder(session)
-            self.job.tell("")
 
     @property
     def _purpose(self) -> str:

@@ -63,7 +63,6 @@ class Importing(Panel):
         self.column.addLayout(self._questions)
         self._classes: object = None
         self._project: Path | None = None
-        self._importing_into: Session | None = None
 
     def show_session(self, session: Session) -> None:
         project = session.project
@@ -71,7 +70,6 @@ class Importing(Panel):
         if project.path != self._project:
             self._project = project.path
             self.path.clear()
-            self.job.tell("")
             for box in self.switches.values():
                 box.setChecked(False)
         if self._classes != (classes := (project.path, project.classes)):
@@ -110,7 +108,6 @@ class Importing(Panel):
         if None in answers.values():
             self.job.tell("Answer each question below first.")
             return None
-        self._importing_into = session
         return partial(
             import_labels,
             session.dataset,
@@ -126,19 +123,21 @@ class Importing(Panel):
         )
 
     def _on_end(self, error: BaseException | None) -> None:
+        session = self.editor.session
+        if not (session and self.job.is_of(session)):
+            return
         if isinstance(error, UnknownValues):
-            self._ask_for_classes(error)
+            self._ask_for_classes(session, error)
         elif isinstance(error, WhichOrientation):
             self._ask(None, paragraph("Labelled on"), _ORIENTATIONS)
             self.job.tell(f"{error} Say which it was, and import again.")
         else:
             if error is None:
                 self._forget_answers()
-            self._show_what_came()
+            self.editor.change(Session.reload)
 
-    def _ask_for_classes(self, question: UnknownValues) -> None:
-        assert self._importing_into
-        names = [known.name for known in self._importing_into.project.classes]
+    def _ask_for_classes(self, session: Session, question: UnknownValues) -> None:
+        names = [known.name for known in session.project.classes]
         for value, file in question.values.items():
             title = paragraph(value)
             title.setToolTip(plain_tip(f"In {file}"))
@@ -161,10 +160,3 @@ class Importing(Panel):
         while item := self._questions.takeAt(0):
             if widget := item.widget():
                 widget.deleteLater()
-
-    def _show_what_came(self) -> None:
-        """Opening the project again brings its new labels, classes and approvals into view."""
-        session = self.editor.session
-        # With unsaved edits, the user has a conflict to settle first.
-        if session and session is self._importing_into and not session.history.failure:
-            self.editor.open(session.dataset.source, session.project.path)

@@ -113,7 +113,7 @@ class PoseOverlay(QWidget):
         if self._poses is None or self._painter.tool != Tool.KEYPOINTS:
             return False
         if kind in _PRESSES:
-            return self._on_press(event)
+            return not self._painter.is_panning and self._on_press(event)
         if kind == QEvent.Type.MouseMove:
             return self._on_move(event)
         return kind == QEvent.Type.MouseButtonRelease and self._on_release(event)

@@ -20,6 +20,8 @@ from .player import Player
 from .strip import HELP, Strip
 from .tracks import StatusTrack, Track, UncertaintyTrack
 
+#: Beside napari's own panels, its buttons are squeezed rather than the window widened.
+_NARROWEST = 500
 _COMMANDS = {
     "play": ("Play", "Plays every frame with its labels."),
     "worst": ("Least sure", "Goes to the frame most worth correcting. Again goes to the next."),
@@ -38,6 +40,7 @@ class Timeline(Panel):
     def __init__(self, editor: Editor, keys: Keys) -> None:
         super().__init__(editor, keys)
         self.column.setContentsMargins(6, 2, 6, 2)
+        self.setMinimumWidth(_NARROWEST)
         self.strip = Strip(editor)
         self.strip.tracks += [StatusTrack(), UncertaintyTrack()]
         self._player = Player(editor, self)
@@ -85,7 +88,8 @@ class Timeline(Panel):
         frame.setFeatures(QDockWidget.DockWidgetFeature.NoDockWidgetFeatures)
         frame.setTitleBarWidget(QWidget())
         frame.setWidget(self)
-        # Under the canvas alone, so that the dock keeps the window's whole height.
+        # Under the canvas alone, so that the docks beside it keep the window's whole height.
+        window.setCorner(Qt.Corner.BottomLeftCorner, Qt.DockWidgetArea.LeftDockWidgetArea)
         window.setCorner(Qt.Corner.BottomRightCorner, Qt.DockWidgetArea.RightDockWidgetArea)
         window.addDockWidget(Qt.DockWidgetArea.BottomDockWidgetArea, frame)
         frame.hide()

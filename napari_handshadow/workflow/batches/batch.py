@@ -76,11 +76,13 @@ class Batch:
     failures: dict[str, str] = field(default_factory=dict)
     workers: Workers = Workers(jobs=1)  # noqa: RUF009 (frozen)
     _reached: tuple[int, int] = field(default=(0, 0), init=False)
+    #: Jobs that have been read ahead for the workers, and so are not done.
+    _under_way: int = field(default=0, init=False)
 
     def jobs(self, items: list[Item]) -> Iterator[Job]:
         """Read one at a time, so that memory does not grow with the project."""
         for done, item in enumerate(items):
-            self._reached = done, len(items)
+            self._reached = done - self._under_way, len(items)
             self.progress(*self._reached)
             try:
                 head = self.project.revisions.head(item.id)
@@ -94,14 +96,23 @@ class Batch:
     ) -> Iterator[tuple[AnyJob, Result]]:
         """The jobs that succeed, in order. ``heavy`` is as for `Workers.run`."""
         outcomes = self.workers.run(
-            partial(attempt, work), jobs, heavy, lambda: self.progress(*self._reached)
+            partial(attempt, work),
+            self._handed_out(jobs),
+            heavy,
+            lambda: self.progress(*self._reached),
         )
         with closing(outcomes):
             for job, outcome in outcomes:
+                self._under_way -= 1
                 if isinstance(outcome, str):
                     self.failures[job.item.name] = outcome
                 else:
                     yield job, outcome.result
+
+    def _handed_out(self, jobs: Iterable[AnyJob]) -> Iterator[AnyJob]:
+        for job in jobs:
+            self._under_way += 1
+            yield job
 
 
 @dataclass(frozen=True)

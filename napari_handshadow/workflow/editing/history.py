@@ -96,9 +96,11 @@ class History:
             self._project.revisions.append(revisions)
         except Conflict:
             theirs = self._project.revisions.head(first.item)
-            if not (theirs and theirs.annotation.is_untouched):  # a suggestion gives way to us
+            if not theirs or theirs.annotation.holds_work:
                 raise
-            self._project.revisions.append([replace(first, parent=theirs.uuid), *rest])
+            # A suggestion gives way to us. So does an import, which Undo then reaches.
+            undo = first.undo if theirs.annotation.is_untouched else theirs.uuid
+            self._project.revisions.append([replace(first, parent=theirs.uuid, undo=undo), *rest])
 
     def _rebased_on(self, project: Project) -> dict[int, list[Revision]]:
         rebased = {}

@@ -126,3 +126,15 @@ def test_a_scheduler_that_goes_is_reported(cluster, labelled_folder, monkeypatch
     with pytest.raises(ProjectError, match="run it again"):
         suggest_labels(folder, scheduler=address, progress=lambda n, _: n == 12 and cluster.close())
     assert suggest_labels(folder, jobs=1).up_to_date > 0
+
+
+def test_progress_counts_only_what_a_cancel_keeps(photos):
+    def cancel_at_one(done, total):
+        if done:
+            raise CancelledError
+
+    for number in range(12):
+        shutil.copy(photos / "1.png", photos / f"copy-{number}.png")
+    with pytest.raises(CancelledError):
+        suggest_labels(photos, jobs=2, progress=cancel_at_one)
+    assert suggest_labels(photos, jobs=1).up_to_date >= 1
