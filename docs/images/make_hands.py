@@ -47,8 +47,7 @@ def gestures(editor, folder):
         session.clips.select(first, last)
         session.gestures.tag(name)
     session.wait()
-    session.gestures.pick(opening := session.gestures.suggestions[1])
-    session.clips.go_to(opening.numbers[-3])
+    session.gestures.pick(session.gestures.suggestions[2])
 
 
 def main(scratch):

@@ -26,8 +26,11 @@ class Player(QObject):
         if not (clips.is_playing and canvas):
             self._timer.stop()
             return
-        is_shown = canvas.shows(image) if clips.is_skimming else canvas.shows_all_of(image)
-        if not self._timer.isActive() and (image.problem or is_shown):
+        if clips.is_skimming:
+            is_due = canvas.shows(image)
+        else:  # a step to a frame that is not ready would draw the window twice
+            is_due = canvas.shows_all_of(image) and not session.is_preparing_next
+        if not self._timer.isActive() and (image.problem or is_due):
             now = monotonic()
             self._due = max(self._due + clips.seconds_to_next(), now - _SLACK_SECONDS)
             self._timer.start(max(1, round(1000 * (self._due - now))))

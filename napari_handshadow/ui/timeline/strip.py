@@ -24,6 +24,7 @@ class Strip(QWidget):
         self.tracks: list[Track] = []
         self._editor = editor
         self._clip: object = None
+        self._shown: object = None
         self._in_view, self._number = range(1), 0
         self._states: dict[Track, object] = {}
         self._drawn: dict[Track, tuple[object, QPixmap]] = {}
@@ -53,7 +54,10 @@ class Strip(QWidget):
         states = ((track, track.state(session)) for track in self.tracks)
         self._states = {track: state for track, state in states if state is not None}
         self.setFixedHeight(_RULER + sum(track.height + _GAP for track in self._states))
-        self.update()
+        # Without a graphics card, any repaint costs as much as a whole frame.
+        if (shown := (clip, number, session.clips.selection, self._states)) != self._shown:
+            self._shown = shown
+            self.update()
 
     def paintEvent(self, _: Any) -> None:
         if not ((session := self._editor.session) and session.clips.clip is self._clip):

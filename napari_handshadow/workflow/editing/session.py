@@ -105,6 +105,11 @@ class Session:
         return is_done and self._likely_next() is None
 
     @property
+    def is_preparing_next(self) -> bool:
+        following = self._images.get(self.index + 1)
+        return bool(following and following.busy and self._likely_next() == self.index + 1)
+
+    @property
     def can_undo(self) -> bool:
         head = self.image.head
         is_of_many = self.undo_instead or self.clips.can_undo
