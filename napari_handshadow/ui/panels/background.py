@@ -115,12 +115,12 @@ class BackgroundJob(Panel):
             self._all_failures.setVisible(len(self.failures) > 1)
         if (session := self.editor.session) and not self.is_of(session):
             self.result.setText(f"For {self._project}: {self.result.text()}")
-        self.editor.after_the_stroke(partial(self._announce, self._job.exception()))
+        self.editor.after_the_stroke(partial(self.ended.emit, self._job.exception()))
 
-    def _announce(self, error: BaseException | None) -> None:
+    def take_in_frames(self, _: BaseException | None) -> None:
+        """For the end of an export, which stores the frames' suggestions on its way."""
         if (session := self.editor.session) and session.dataset.clips:
-            self.editor.change(Session.reload)  # exports store the frames' suggestions
-        self.ended.emit(error)
+            self.editor.change(Session.reload)
 
     def tell(self, text: str) -> None:
         self.result.setText(text)

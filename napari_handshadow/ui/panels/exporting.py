@@ -48,6 +48,7 @@ class Exporting(Panel):
         self.seed = text_field("0", "Another number gives another split.")
         self.group_by = text_field("folder, table or pattern", _GROUPS)
         self.job = BackgroundJob(editor, keys, "Export now", self._work)
+        self.job.ended.connect(self.job.take_in_frames)
         self.add_row(QLabel("To"), self.folder.native)
         self.add_row(QLabel("Format"), self.format, self.unapproved)
         self.add_row(self.job)

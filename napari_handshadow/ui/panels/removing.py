@@ -54,6 +54,7 @@ class Removing(Panel):
             " Needs the Penumbra class.",
         )
         self.job = BackgroundJob(editor, keys, "Export all mattes and photos…", self._work)
+        self.job.ended.connect(self.job.take_in_frames)
         tip = "Forgets the spots that you marked, and puts the weights back."
         self.add_row(self.split, self.command_button("clear", "Reset", tip))
         self.add_row(self.job)

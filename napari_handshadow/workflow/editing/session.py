@@ -153,8 +153,8 @@ class Session:
         self.clips.close()
         self.gestures.watcher.stop()
         self._remember_place()
-        self.learner.close()
         self._lanes.close()
+        self.learner.close()
         # Its parts refer to one another, so their pixels would wait for the garbage collector.
         while self._images:
             self._images.popitem()[1].close()

@@ -37,7 +37,6 @@ class Learner:
         self._asked: object = None
         self._withdrawn: set[int] = set()
         self._is_clear = threading.Event()
-        self._is_closed = False
         #: Whether the latest job has found images to learn from.
         self._has_lessons = False
 
@@ -99,7 +98,7 @@ class Learner:
             self._job = self._lane.submit(partial(self._learn, self.deep))
 
     def close(self) -> None:
-        self._is_closed = True
+        """After its lane: a job that was giving way then ends at once."""
         self._is_clear.set()
 
     @property
@@ -143,7 +142,7 @@ class Learner:
 
     def _give_way(self, deep: str | None) -> None:
         self._is_clear.wait(_LONGEST_PAUSE_SECONDS)
-        check_wanted(not self._is_closed and deep == self.deep)
+        check_wanted(deep == self.deep)
         warm_up().wait()
 
 
